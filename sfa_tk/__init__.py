@@ -1,0 +1,1 @@
+"""Slow Feature Analysis: the MATLAB toolkit sfa-tk in Python."""

@@ -1,0 +1,189 @@
+"""Users' data as a table of real numbers that is read block by block and never copied whole."""
+
+from __future__ import annotations
+
+from typing import Any, TypeAlias
+
+import numpy as np
+
+Array: TypeAlias = np.ndarray[Any, Any]
+EPS = float(np.finfo(np.float64).eps)
+_SCAN_CELLS = 1 << 18
+
+
+class Columns:
+    """The columns of a data frame, each left in its own memory and dtype."""
+
+    def __init__(self, columns: list[Array]) -> None:
+        self.columns = columns
+        self.shape = (len(columns[0]), len(columns))
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, rows: slice | Array) -> Array:
+        return np.array([column[rows] for column in self.columns], dtype=np.float64).T
+
+
+class Subset:
+    """Chosen rows of a table, gathered only when read."""
+
+    def __init__(self, table: Table, rows: Array) -> None:
+        self.table = table
+        self.rows = rows
+        self.shape = (len(rows), table.shape[1])
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, rows: slice | Array) -> Array:
+        table, chosen = self.table, self.rows[rows]
+        # take is several times faster than indexing, but copies a non-contiguous source whole.
+        if isinstance(table, np.ndarray) and table.flags.c_contiguous:
+            return table.take(chosen, axis=0)
+        return table[chosen]
+
+
+# Indexing a table with a slice or an array of row numbers gives a 2-D array of some real dtype.
+Table: TypeAlias = Array | Columns | Subset
+
+
+def as_real(values: Any, name: str) -> Array:
+    """Return `values` as an array of real numbers, keeping the dtype and memory if possible."""
+    if type(values) is np.ndarray and values.dtype.kind in "fiub":
+        return values
+    if hasattr(values, "toarray"):
+        raise TypeError(f"{name} is sparse, which is not supported. Pass {name}.toarray().")
+    try:
+        array = np.asarray(values)
+    except ValueError as error:
+        raise ValueError(f"The rows of {name} differ in length. Pass a full table.") from error
+    if array.dtype.kind == "O":
+        array = _unboxed(array, name)
+    if array.dtype.kind == "c":
+        place = tuple(np.argwhere(np.atleast_1d(array.imag))[:1].ravel().tolist())
+        where = f" at {_place(name, place)}" if place else ""
+        raise ValueError(
+            f"Complex data not supported: {name} is complex{where}. "
+            "Pass the real and imaginary parts as separate columns."
+        )
+    if array.dtype.kind not in "fiub":
+        raise ValueError(
+            f"{name} must hold numbers, not values of dtype {array.dtype}. "
+            "Convert it, or leave out the columns that hold text or dates."
+        )
+    if np.ma.is_masked(values):
+        return np.where(values.mask, np.nan, array)
+    return array
+
+
+def _unboxed(array: Array, name: str) -> Array:
+    numbers = np.empty(array.shape)
+    for place, value in np.ndenumerate(array):
+        try:
+            numbers[place] = value
+        except (TypeError, ValueError) as error:
+            raise ValueError(
+                f"{name} must hold real numbers, but has {value!r} at {_place(name, place)}. "
+                "Convert it, or leave out that row or column."
+            ) from error
+    return numbers
+
+
+def as_table(x: Any, name: str, columns: int | None = None) -> Table:
+    """Check the type and shape of a data matrix, without reading its values.
+
+    Parameters
+    ----------
+    x : array_like or data frame
+        Rows are samples. A 1-D array is one sample if its length is `columns`, else one signal.
+    name : str
+        What error messages call `x`.
+    columns : int, optional
+        The number of columns that `x` must have.
+
+    Returns
+    -------
+    Table
+        A view of `x` where possible. `require_finite` checks the values.
+    """
+    table: Table
+    if isinstance(x, (Columns, Subset)):
+        table = x
+    elif is_frame(x) and x.size:
+        table = Columns([as_real(column, f"{name}[{key!r}]") for key, column in x.items()])
+    elif x is None:
+        raise ValueError(f"{name} is missing. Pass a matrix with one row per sample.")
+    else:
+        table = as_real(x, name)
+        if table.ndim > 2:
+            raise ValueError(
+                f"{name} has shape {table.shape}. Reshape it to 2-D, with one row per sample."
+            )
+        if table.ndim < 2:
+            table = table.reshape((1, -1) if table.size == columns else (-1, 1))
+    if 0 in table.shape:
+        raise ValueError(f"{name} is empty (shape {table.shape}). Pass at least one sample.")
+    if columns is not None and table.shape[1] != columns:
+        raise ValueError(
+            f"{name} has shape {np.shape(x) if hasattr(x, 'ndim') else table.shape}, but "
+            f"{columns} columns are expected. Pass one row per sample with the same variables "
+            f"as before, and a single sample as (1, {columns})."
+        )
+    return table
+
+
+def is_frame(x: Any) -> bool:
+    """Tell whether `x` is a pandas data frame."""
+    return hasattr(x, "iloc") and hasattr(x, "columns")
+
+
+def rounding_unit(x: Table) -> float | Array:
+    """Return the machine epsilon of the dtype that `x` arrived in; per column for a frame."""
+    if isinstance(x, Subset):
+        return rounding_unit(x.table)
+    if isinstance(x, Columns):
+        return np.array([rounding_unit(column) for column in x.columns])
+    if x.dtype.kind == "f" and x.dtype.itemsize < 8:
+        return float(np.finfo(x.dtype).eps)
+    return EPS
+
+
+def row_blocks(rows: int, width: int) -> list[slice]:
+    """Cut `rows` rows into consecutive slices of at most `width`."""
+    return [slice(start, min(start + width, rows)) for start in range(0, rows, width)]
+
+
+def scan_blocks(x: Table) -> list[slice]:
+    """Cut `x` into slices whose temporaries stay small."""
+    return row_blocks(len(x), max(1, _SCAN_CELLS // x.shape[1]))
+
+
+def require_finite(x: Table, name: str) -> None:
+    """Raise an error that gives the place of the first NaN or infinity in `x`, if any."""
+    for block in scan_blocks(x):
+        values = x[block]
+        finite = np.isfinite(values)
+        if not finite.all():
+            row, column = np.argwhere(~finite)[0].tolist()
+            what = "NaN" if np.isnan(values[row, column]) else "infinity"
+            row += block.start
+            if isinstance(x, Subset):
+                row = int(x.rows[row])
+            raise ValueError(
+                f"{name} contains {what} at {_place(name, (row, column))}. "
+                "Remove that row or fill in the value."
+            )
+
+
+def as_matrix(x: Any, name: str, columns: int | None = None) -> Array:
+    """Return `x` as a finite 2-D float64 array, for work that needs all of it at once."""
+    table = as_table(x, name, columns)
+    require_finite(table, name)
+    return np.asarray(table[:], dtype=np.float64)
+
+
+def _place(name: str, index: tuple[int, ...]) -> str:
+    """Word a position for MATLAB users, who count from 1, and for Python users."""
+    counted = ", ".join(f"{axis} {i + 1}" for axis, i in zip(("row", "column"), index))
+    return f"{counted} ({name}{list(index)})" if index else name

@@ -1,0 +1,1 @@
+"""MATLAB's conventions: structs, ranges, empty values and MAT files."""

@@ -1,0 +1,153 @@
+"""The `opts` and `pars` structs: their keys, defaults and guard against misspelt keys."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Mapping
+from typing import Any, TypeVar
+
+import numpy as np
+
+from sfa_tk.matlab.struct import Struct
+
+Self = TypeVar("Self", bound="Settings")
+
+
+class Settings(Struct):
+    """A struct whose known keys are the annotated class attributes, which editors complete."""
+
+    def __init_subclass__(cls, title: str) -> None:
+        # Left on the class, a default would hide the value in the dict.
+        defaults = {key: getattr(cls, key) for key in cls.__annotations__}
+        for key in defaults:
+            delattr(cls, key)
+            _HOMES.setdefault(_plain(key), []).append(f"{title}.{key}")
+        _TITLES[cls] = title
+        _DEFAULTS[cls] = defaults
+
+    def __init__(self, given: Mapping[str, Any] | None = None, /) -> None:
+        """Fill in what `given`, a partial and possibly nested dict, leaves out."""
+        defaults = _DEFAULTS[type(self)]
+        super().__init__(defaults)
+        for key, value in defaults.items():
+            if isinstance(value, Settings):
+                self[key] = None
+        if isinstance(given, Mapping):
+            self.update(given)
+        elif given is not None and np.size(given):
+            raise TypeError(f"{_TITLES[type(self)]} must be a dict, not {type(given).__name__}.")
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        defaults = _DEFAULTS[type(self)]
+        if key not in defaults:
+            homes = _HOMES.get(_plain(str(key)))
+            if homes:
+                raise ValueError(
+                    f"{_TITLES[type(self)]}.{key} is not a setting and would have no effect. "
+                    f"Use {' or '.join(homes)}."
+                )
+        elif isinstance(defaults[key], Settings):
+            value = type(defaults[key])(value)
+        super().__setitem__(key, value)
+
+    def update(self, *args: Any, **kwargs: Any) -> None:
+        """Set several keys, checking each."""
+        for key, value in dict(*args, **kwargs).items():
+            self[key] = value
+
+    def __deepcopy__(self: Self, memo: dict[int, Any]) -> Self:
+        return type(self)(copy.deepcopy(dict(self), memo))
+
+
+def _plain(key: str) -> str:
+    return key.replace("_", "").lower()
+
+
+_HOMES: dict[str, list[str]] = {}
+_TITLES: dict[type, str] = {}
+_DEFAULTS: dict[type, dict[str, Any]] = {}
+
+
+class ClassifierOpts(Settings, title="opts.CL"):
+    """Settings of `gaussClassifier`."""
+
+    algo: str = "gauss"
+    """``"gauss"``, or ``"nearneig"`` for the nearest neighbour."""
+    aligned: int = 1
+    """1 for diagonal covariances, 0 for full ones."""
+    epsD: float = 0.01
+    """Variances below this are raised to it."""
+
+
+class Opts(Settings, title="opts"):
+    """Settings of the models. None means "from the data" or "none"."""
+
+    deg: int = 2
+    """1 for linear SFA, 2 for quadratic."""
+    pp_range: Any = None
+    """Principal components that are expanded."""
+    sfa_range: Any = None
+    """Outputs kept in ``res.y``; all by default."""
+    gaussdim: int | None = None
+    """Outputs given to the classifier; one fewer than the classes by default."""
+    gaussprj: int = 0
+    """Input of the classifier without SFA: 0 the whitened components, 1 x itself."""
+    epsC: float = 0.0
+    """Outputs whose eigenvalue is at most this share of the largest are dropped."""
+    shrinkage: float | str = 0
+    """Ridge penalty that replaces the bootstrap: 0 for none, a number, or ``"auto"``."""
+    max_xp_dim: int = 20_000
+    """The largest expanded dimension that is accepted."""
+    CL: ClassifierOpts = ClassifierOpts()
+    """Settings of `gaussClassifier`."""
+    idim: int | None = None
+    """Number of input columns."""
+    nclass: int | None = None
+    """Number of classes."""
+    classes: Any = None
+    """The sorted labels."""
+    sFilename: Any = None
+    """File of the SFA model."""
+    gFilename: Any = None
+    """File of the classifier on the SFA outputs."""
+    xFilename: Any = None
+    """File of the classifier without SFA."""
+    dographics: int = 0
+    """Plot level, 0 to 4."""
+    verbose: int = 1
+    """1 prints the error rates."""
+
+
+class Pars(Settings, title="pars"):
+    """Settings of the data and of the parametric bootstrap."""
+
+    doPB: int = 1
+    """1 adds noisy copies when there are too few training rows; 0 only warns."""
+    ncalpha: float = 1.5
+    """Size of the augmented set, as a multiple of the expanded dimension plus the classes."""
+    ncopies: int = 0
+    """Number of noisy copies to add outright."""
+    ncsigma: float = 1.0
+    """Strength of the noise, in standard deviations."""
+    ncmethod: int = 3
+    """Centre and spread of the copies: 1 row and overall, 2 class and overall, 3 both by class."""
+    ncsort: int = 0
+    """1 sorts the augmented set by class."""
+    tstfrac: float = 0.4
+    """Share of the rows that `divide_rand` sets aside for testing."""
+    seed: int | np.random.Generator | None = 4
+    """Drives every random draw."""
+    tstvarseed: int = 0
+    """1 draws a fresh split each time."""
+    dataset: Any = "vowel"
+    """``"vowel"``, ``"libras"``, ``"pendigits"``, ``"synthetic"`` or the path of a file."""
+    testfile: Any = None
+    """A second file that holds the test set."""
+    label: str | int | None = None
+    """Name or number (from 1) of the label column; the last by default."""
+    npatt: int = 100
+    """Synthetic data: patterns per class."""
+    sigma: float = 0.08
+    """Synthetic data: noise."""
+    MIXING: int = 1
+    """Synthetic data: 0 no mixing, 1 one nonlinear mixing for all classes, 2 one per class."""
