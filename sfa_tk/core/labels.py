@@ -97,6 +97,11 @@ def require_classes(labels: Labels, name: str, min_rows: int = 2) -> None:
             f"{name} holds only one class, {labels.classes[0].item()!r}. "
             "Training needs rows of at least two classes."
         )
+    require_class_rows(labels, name, min_rows)
+
+
+def require_class_rows(labels: Labels, name: str, min_rows: int = 2) -> None:
+    """Insist on at least `min_rows` rows in every class."""
     smallest = int(np.argmin(labels.counts))
     if labels.counts[smallest] < min_rows:
         raise ValueError(

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+_SCRATCH_LIMIT = 400 << 20
 # The BLAS thread limit is process-wide, so only one caller at a time may change it.
 _limit_lock = threading.Lock()
 
@@ -29,19 +30,24 @@ def _blas() -> Any:
 
 
 def share(
-    work: Callable[[Iterator[Item]], Result], items: Sequence[Item], max_workers: int = 64
+    work: Callable[[Iterator[Item]], Result],
+    items: Sequence[Item],
+    max_workers: int = 16,
+    scratch_bytes: int = 0,
 ) -> list[Result]:
     """Call `work` once per thread, each time with its own part of `items`.
 
     The parts are consecutive and fixed, so results repeat from run to run. The number of threads
     is what BLAS may use, which follows ``OMP_NUM_THREADS``, threadpoolctl, joblib and Dask.
+    If the `scratch_bytes` of all threads would add up to much, the blocks are large enough for
+    BLAS to thread them itself, and there is one call.
     """
     workers = min(len(items), max_workers)
     if workers > 1 and _blas() is not None and _limit_lock.acquire(blocking=False):
         try:
             threads = [library.num_threads for library in _blas().lib_controllers]
             workers = min(workers, min(threads, default=1))
-            if workers > 1:
+            if workers > 1 and workers * scratch_bytes <= _SCRATCH_LIMIT:
                 with _blas().limit(limits=1):
                     return _run(work, items, workers)
         finally:

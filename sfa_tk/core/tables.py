@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from typing import Any, TypeAlias
+from collections.abc import Callable
+from typing import Any, NoReturn, TypeAlias
 
 import numpy as np
 
@@ -31,7 +32,7 @@ class Subset:
     def __init__(self, table: Table, rows: Array) -> None:
         self.table = table
         self.rows = rows
-        self.shape = (len(rows), table.shape[1])
+        self.shape: tuple[int, int] = (len(rows), table.shape[1])
 
     def __len__(self) -> int:
         return self.shape[0]
@@ -44,8 +45,23 @@ class Subset:
         return table[chosen]
 
 
+class Mapped:
+    """A row-wise function of a table, computed only when read."""
+
+    def __init__(self, table: Table, function: Callable[[Array], Array], columns: int) -> None:
+        self.table = table
+        self.function = function
+        self.shape: tuple[int, int] = (len(table), columns)
+
+    def __len__(self) -> int:
+        return self.shape[0]
+
+    def __getitem__(self, rows: slice | Array) -> Array:
+        return self.function(self.table[rows])
+
+
 # Indexing a table with a slice or an array of row numbers gives a 2-D array of some real dtype.
-Table: TypeAlias = Array | Columns | Subset
+Table: TypeAlias = Array | Columns | Subset | Mapped
 
 
 def as_real(values: Any, name: str) -> Array:
@@ -108,7 +124,7 @@ def as_table(x: Any, name: str, columns: int | None = None) -> Table:
         A view of `x` where possible. `require_finite` checks the values.
     """
     table: Table
-    if isinstance(x, (Columns, Subset)):
+    if isinstance(x, (Columns, Subset, Mapped)):
         table = x
     elif is_frame(x) and x.size:
         table = Columns([as_real(column, f"{name}[{key!r}]") for key, column in x.items()])
@@ -144,7 +160,7 @@ def rounding_unit(x: Table) -> float | Array:
         return rounding_unit(x.table)
     if isinstance(x, Columns):
         return np.array([rounding_unit(column) for column in x.columns])
-    if x.dtype.kind == "f" and x.dtype.itemsize < 8:
+    if isinstance(x, np.ndarray) and x.dtype.kind == "f" and x.dtype.itemsize < 8:
         return float(np.finfo(x.dtype).eps)
     return EPS
 
@@ -174,6 +190,15 @@ def require_finite(x: Table, name: str) -> None:
                 f"{name} contains {what} at {_place(name, (row, column))}. "
                 "Remove that row or fill in the value."
             )
+
+
+def refuse_overflow(x: Table, name: str) -> NoReturn:
+    """Explain why a result computed from `x` is not finite."""
+    require_finite(x.table if isinstance(x, Mapped) else x, name)
+    raise ValueError(
+        f"{name} holds values so large that their products overflow. "
+        "Rescale it, or remove placeholders such as 1e300."
+    )
 
 
 def as_matrix(x: Any, name: str, columns: int | None = None) -> Array:

@@ -1,0 +1,25 @@
+"""Means and variances of single columns, where a whole covariance would be wasted."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sfa_tk.core.spaces import Space, block_width, typical_row
+from sfa_tk.core.tables import Array, Table, refuse_overflow, row_blocks
+
+
+def column_moments(x: Table, name: str) -> tuple[Array, Array]:
+    """Return each column's mean, and the sum of its squared deviations from that."""
+    space = Space(typical_row(x))
+    width = block_width(space, x)
+    buffer = space.buffer(width)
+    sums, squares = np.zeros((2, space.dim))
+    with np.errstate(over="ignore", invalid="ignore"):
+        for block in row_blocks(len(x), width):
+            z = space.fill(x[block], buffer)[1:]
+            sums += z.sum(axis=1)
+            squares += np.einsum("ij,ij->i", z, z)
+    if not np.isfinite(squares).all():
+        refuse_overflow(x, name)
+    mean = sums / len(x)
+    return mean + space.shift, np.maximum(squares - sums * mean, 0.0)

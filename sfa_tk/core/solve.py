@@ -1,0 +1,40 @@
+"""The eigenproblem of SFA: A w = value * B w, slowest first, with w' B w = 1."""
+
+from __future__ import annotations
+
+import numpy as np
+from scipy.linalg import eigh
+from scipy.linalg.lapack import dpotrf
+
+from sfa_tk.core.tables import Array
+
+
+def exceeds(B: Array, floor: float | Array) -> bool:
+    """Tell whether B - diag(floor) is positive definite, at a fraction of an eigensolve's cost."""
+    shifted = B.copy()
+    shifted.flat[:: len(B) + 1] -= floor
+    return dpotrf(shifted.T, lower=True, clean=False, overwrite_a=True)[1] == 0
+
+
+def slowest(A: Array, B: Array | None, count: int) -> tuple[Array, Array]:
+    """Return up to `count` eigenvalues, and their vectors as rows. B must be regular, or None."""
+    # Beyond a small share of the vectors, divide and conquer on all of them is faster.
+    subset = (0, count - 1) if 8 * count <= len(A) else None
+    values, vectors = eigh(A, B, subset_by_index=subset, check_finite=False)
+    return np.maximum(values[:count], 0.0), np.ascontiguousarray(vectors[:, :count].T)
+
+
+def slowest_whitened(A: Array, W: Array, count: int) -> tuple[Array, Array]:
+    """Solve within the rows of W, which whiten B."""
+    values, vectors = slowest(W @ A @ W.T, None, count)
+    return values, vectors @ W
+
+
+def slowest_truncated(A: Array, B: Array, count: int, cutoff: float) -> tuple[Array, Array]:
+    """Solve within the eigenvectors of B whose eigenvalue is at least `cutoff` of the largest."""
+    # The norm is at least the largest eigenvalue, so success proves that nothing is cut off.
+    if exceeds(B, cutoff * np.sqrt(np.einsum("ij,ij", B, B))):
+        return slowest(A, B, count)
+    values, vectors = eigh(B, driver="evd", check_finite=False)
+    kept = values >= cutoff * values[-1]
+    return slowest_whitened(A, (vectors[:, kept] / np.sqrt(values[kept])).T, count)
