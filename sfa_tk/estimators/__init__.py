@@ -3,3 +3,7 @@
 from sfa_tk.core.extras import require
 
 require("sklearn", "sfa_tk.estimators")
+
+from sfa_tk.estimators.space_folding import SpaceFolding  # noqa: E402
+
+__all__ = ["SpaceFolding"]

@@ -112,6 +112,18 @@ class Opts(Settings, title="opts"):
     """File of the classifier on the SFA outputs."""
     xFilename: Any = None
     """File of the classifier without SFA."""
+    fold_at: str = "mean"
+    """Where `sfm_train` folds: ``"mean"``, ``"origin"`` or ``"class"``."""
+    fold_solver: str = "lbfgs"
+    """``"lbfgs"``, or ``"newton"`` for the paper's method."""
+    fold_alpha: float | None = None
+    """Penalty per pair on moving the folding vectors; 1e-3 for L-BFGS and 0 for Newton."""
+    fold_max_iter: int = 1000
+    """The most iterations that `sfm_train` makes."""
+    fold_tol: float = 1e-6
+    """Folding has converged when the objective falls by less than this share."""
+    fold_block_size: int | None = None
+    """Rows of different classes are compared within random blocks of this size."""
     dographics: int = 0
     """Plot level, 0 to 4."""
     verbose: int = 1

@@ -1,0 +1,60 @@
+"""Where space is folded: a point, and the axes through it."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sfa_tk.core.accumulate import input_moments
+from sfa_tk.core.labels import Labels
+from sfa_tk.core.project import project
+from sfa_tk.core.signs import leading_signs
+from sfa_tk.core.spaces import Space
+from sfa_tk.core.tables import Array, Mapped, Subset, Table, rounding_unit
+from sfa_tk.core.whitening import spread_of, standardise
+
+FOLDING_POINTS = ("mean", "origin", "class")
+
+
+class Frame(NamedTuple):
+    """The coordinates ``z = (x - point) @ axes``, whose signs decide the fold."""
+
+    point: Array
+    axes: Array
+
+    def split(self, rows: Array) -> Array:
+        """Return ξ = [max(z, 0), max(-z, 0)]."""
+        z = (rows - self.point) @ self.axes
+        xi = np.concatenate([z, -z], axis=1)
+        return np.maximum(xi, 0.0, out=xi)
+
+    def xi(self, x: Table) -> Table:
+        """Return ξ of a table, to be computed as it is read."""
+        return Mapped(x, self.split, 2 * len(self.point))
+
+    def fold(self, x: Table, name: str, vectors: Array) -> Array:
+        """Return χ = ξ·W."""
+        zero = np.zeros(len(vectors))
+        return project(Space(zero), self.xi(x), name, vectors.T, zero)
+
+
+def choose_frame(x: Table, name: str, labels: Labels, fold_at: str) -> Frame:
+    """Return the frame in which to train. It leaves constant columns out."""
+    columns = standardise(spread_of(x, name), rounding_unit(x), name)
+    scale, deviations = columns.W.sum(axis=0), columns.deviations
+    if fold_at == "origin":
+        # W₀, the penalty and ρ all presume values of order one. Those are left as they are.
+        ordinary = (deviations >= 0.1) & (deviations <= 10)
+        return Frame(np.zeros_like(scale), np.diag(np.where(ordinary, 1.0, scale)))
+    if fold_at == "mean":
+        return Frame(columns.mean, np.diag(scale))
+    widest, point, axes = 0.0, columns.mean, np.eye(len(scale))
+    for rows in labels.members():
+        if len(rows) > 1:
+            moments = input_moments(Subset(x, rows), name)
+            variances, directions = np.linalg.eigh(moments.covariance() * scale * scale[:, None])
+            # Of two classes that tie, the first wins whatever the rounding.
+            if variances[-1] > widest * (1 + 1e-9):
+                widest, point, axes = variances[-1], moments.mean, directions[:, ::-1]
+    return Frame(point, scale[:, None] * axes * leading_signs(axes.T).T)

@@ -1,0 +1,170 @@
+"""The Space Folding Model as a supervised transformer."""
+
+from __future__ import annotations
+
+import copy
+import warnings
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.exceptions import ConvergenceWarning
+from sklearn.utils import check_random_state
+from sklearn.utils.multiclass import check_classification_targets
+from sklearn.utils.validation import check_is_fitted
+
+from sfa_tk.core.checks import as_generator
+from sfa_tk.core.folding.frame import Frame
+from sfa_tk.core.folding.train import Recipe, train
+from sfa_tk.core.labels import as_labels, encode
+from sfa_tk.core.tables import Array
+from sfa_tk.estimators.validation import checked_table
+
+
+class SpaceFolding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+    """Fold space so that rows of one class meet and rows of different classes part.
+
+    Each axis is cut in two at a folding point, and each half gets a direction and a length of its
+    own. That can join the clusters of a class, which no linear map does.
+
+    Parameters
+    ----------
+    fold_at : {"mean", "origin", "class"}, default="mean"
+        The folding point: the mean of `X`, its origin, or the mean of the most spread-out class,
+        which then also provides the axes.
+    solver : {"lbfgs", "newton"}, default="lbfgs"
+        ``"newton"`` is the paper's much slower method, which moves one vector per iteration.
+    alpha : float, optional
+        Penalty per pair of rows on moving the vectors from where they fold nothing. By default
+        1e-3 for ``"lbfgs"`` and, as in the paper, 0 for ``"newton"``.
+    max_iter : int, default=1000
+        The most iterations to make. Stopping there raises a ``ConvergenceWarning``.
+    tol : float, default=1e-6
+        The fit has converged when the objective falls by less than this share.
+    block_size : int, optional
+        Rows of different classes are compared within random blocks of this size, which keeps the
+        time linear in the rows. By default up to 768 rows form one block, and from there the size
+        falls to 128. Pass the number of rows, or more, to compare all pairs.
+    random_state : int, Generator, RandomState or None, default=0
+        Draws the blocks. It has no effect on a single block.
+
+    Attributes
+    ----------
+    folding_vectors_ : ndarray of shape (2 * n_features, n_features)
+        With ``z = (X - folding_point_) @ axes_``, the output is
+        ``[max(z, 0), max(-z, 0)] @ folding_vectors_``.
+    folding_point_ : ndarray of shape (n_features,)
+    axes_ : ndarray of shape (n_features, n_features)
+    energy_ : ndarray of shape (n_iter_ + 1,)
+        The cross entropy over all pairs, at the start and after each iteration.
+    objective_ : ndarray of shape (n_iter_ + 1,)
+        The energy plus the penalty, which is what the solver lowers.
+    exact_ : bool
+        False if there were several blocks, which makes the energy an estimate.
+    converged_ : bool
+    n_iter_ : int
+    classes_ : ndarray of shape (n_classes,)
+    n_features_in_ : int
+    feature_names_in_ : ndarray of shape (n_features,)
+        Only if `X` has column names that are all strings.
+
+    References
+    ----------
+    M. T. Pham, K. Tachibana, T. Yoshikawa and T. Furuhashi, "Feature Extraction based on Space
+    Folding Model and Application to Machine Learning".
+
+    Examples
+    --------
+    >>> from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+    >>> from sklearn.pipeline import make_pipeline
+    >>> X = [[-2.2], [-1.8], [-0.3], [0.2], [1.9], [2.1]]
+    >>> y = ["out", "out", "in", "in", "out", "out"]
+    >>> model = make_pipeline(SpaceFolding(), LinearDiscriminantAnalysis()).fit(X, y)
+    >>> model.predict([[-2.0], [0.0], [2.0]]).tolist()
+    ['out', 'in', 'out']
+    """
+
+    def __init__(
+        self,
+        fold_at: str = "mean",
+        *,
+        solver: str = "lbfgs",
+        alpha: float | None = None,
+        max_iter: int = 1000,
+        tol: float = 1e-6,
+        block_size: int | None = None,
+        random_state: Any = 0,
+    ) -> None:
+        self.fold_at = fold_at
+        self.solver = solver
+        self.alpha = alpha
+        self.max_iter = max_iter
+        self.tol = tol
+        self.block_size = block_size
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> SpaceFolding:
+        """Learn the folding vectors. If that fails, an earlier fit stays as it was.
+
+        Parameters
+        ----------
+        X : array_like of shape (n_samples, n_features)
+        y : array_like of shape (n_samples,)
+            Labels of two classes or more.
+
+        Returns
+        -------
+        self
+        """
+        names = list(Recipe._fields)
+        recipe = Recipe.checked(names, [getattr(self, name) for name in names])
+        if y is None:
+            raise ValueError("SpaceFolding requires y to be passed, but the target y is None.")
+        draft = copy.copy(self)
+        table = checked_table(draft, X, reset=True)
+        y = as_labels(np.asanyarray(y) if hasattr(y, "__array__") else y, "y", len(table))
+        check_classification_targets(y)
+        labels = encode(y)
+        fit = train(table, "X", labels, "y", recipe, self._generator())
+        if not fit.converged:
+            warnings.warn(fit.complaint("max_iter", "tol"), ConvergenceWarning, stacklevel=2)
+        self.__dict__ = draft.__dict__
+        self.classes_ = labels.classes
+        self.folding_point_, self.axes_ = fit.frame
+        self.folding_vectors_ = fit.vectors
+        self.energy_ = fit.energy
+        self.objective_ = fit.objective
+        self.exact_ = fit.exact
+        self.converged_ = fit.converged
+        self.n_iter_ = len(fit.energy) - 1
+        return self
+
+    def transform(self, X: Any) -> Array:
+        """Fold the rows of `X`.
+
+        Parameters
+        ----------
+        X : array_like of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_features)
+        """
+        check_is_fitted(self)
+        table = checked_table(self, X, reset=False)
+        return Frame(self.folding_point_, self.axes_).fold(table, "X", self.folding_vectors_)
+
+    def _generator(self) -> np.random.Generator:
+        seed = self.random_state
+        if seed is None or isinstance(seed, np.random.RandomState):
+            seed = check_random_state(seed).randint(2**31 - 1)
+        return as_generator(seed, "random_state")
+
+    @property
+    def _n_features_out(self) -> int:
+        return self.folding_vectors_.shape[1]
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.target_tags.required = True
+        return tags

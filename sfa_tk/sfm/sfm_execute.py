@@ -1,0 +1,34 @@
+"""Apply a Space Folding Model."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+from sfa_tk.core.folding.frame import Frame
+from sfa_tk.core.tables import Array, as_table
+from sfa_tk.sfm.model import as_model
+
+
+def sfm_execute(model: Mapping[str, Any], x: Any) -> Array:
+    """Fold the rows of `x`.
+
+    Parameters
+    ----------
+    model : FoldingModel
+        From `sfm_train` or `sfm_load`.
+    x : array_like of shape (n, m)
+        A 1-D array of length m is one row.
+
+    Returns
+    -------
+    ndarray of shape (n, m)
+        The folded rows χ.
+
+    See Also
+    --------
+    sfm_train
+    """
+    model = as_model(model)
+    table = as_table(x, "x", len(model.point))
+    return Frame(model.point, model.axes).fold(table, "x", model.vectors)
