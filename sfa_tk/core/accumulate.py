@@ -76,6 +76,15 @@ def weighted_moments(
     return Moments.from_gram(gram, space.shift), weighted[1:]
 
 
+def weighted_sum(space: Space, x: Table, weights: Array) -> Array:
+    """Return the sum of the weighted rows ``[1, features - shift]``."""
+    width = block_width(space, x)
+    buffer, total = space.buffer(width), np.zeros(space.dim + 1)
+    for block in row_blocks(len(x), width):
+        total += space.fill(x[block], buffer) @ weights[block]
+    return total
+
+
 def sequence_sums(
     space: Space,
     x: Table,

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
+from sfa_tk.core.moments import Moments
 from sfa_tk.core.spaces import Space, block_width, typical_row
 from sfa_tk.core.tables import Array, Table, refuse_overflow, row_blocks
 
@@ -23,3 +24,13 @@ def column_moments(x: Table, name: str) -> tuple[Array, Array]:
         refuse_overflow(x, name)
     mean = sums / len(x)
     return mean + space.shift, np.maximum(squares - sums * mean, 0.0)
+
+
+def slowness_moments(x: Table, name: str) -> tuple[Moments, Moments]:
+    """Return the moments of each column, and of its first differences."""
+    signal = Moments(len(x), *column_moments(x, name))
+    steps = Moments(0, *np.zeros((2, x.shape[1])))
+    for block in row_blocks(len(x) - 1, block_width(Space(signal.mean), x)):
+        rows = np.diff(np.asarray(x[block.start : block.stop + 1], dtype=np.float64), axis=0)
+        steps = steps.merge(Moments(len(rows), *column_moments(rows, name)))
+    return signal, steps

@@ -13,7 +13,7 @@ from sfa_tk.core.tables import Array
 class Moments(NamedTuple):
     """The number of rows, their mean, and the sum of their centred outer products.
 
-    Moments are values: nothing writes into their arrays.
+    A 1-D `scatter` is the diagonal alone. Moments are values: nothing writes into their arrays.
     """
 
     n: int
@@ -34,7 +34,7 @@ class Moments(NamedTuple):
         n = self.n + other.n
         gap = other.mean - self.mean
         root = gap * math.sqrt(self.n * other.n / n)
-        scatter = root[:, None] * root
+        scatter = root[:, None] * root if self.scatter.ndim == 2 else root * root
         scatter += self.scatter
         scatter += other.scatter
         return Moments(n, self.mean + gap * (other.n / n), scatter)

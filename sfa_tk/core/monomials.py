@@ -64,6 +64,19 @@ def quadratic_forms(weights: Array, n: int) -> Array:
     return forms + forms.transpose(0, 2, 1)
 
 
+def affine_map(W: Array, offset: Array) -> Array:
+    """Return the matrix that takes [1, x] to [1, W @ x + offset]."""
+    return np.vstack([np.eye(1, W.shape[1] + 1), np.column_stack([offset, W])])
+
+
+def input_forms(weights: Array, mean: Array, W: Array) -> tuple[Array, Array, Array]:
+    """Write weights on the monomials of [1, W @ (x - mean)] as x'Hx / 2 + f'x + c, row by row."""
+    affine = affine_map(W, -(W @ mean))
+    forms = affine.T @ quadratic_forms(weights, len(W)) @ affine
+    H = forms[:, 1:, 1:]
+    return H + H.transpose(0, 2, 1), 2 * forms[:, 0, 1:], forms[:, 0, 0]
+
+
 def _factors(n: int, degree: int) -> list[tuple[int, ...]]:
     """List each monomial's factors, as indices into [1, x]."""
     return list(combinations_with_replacement(range(n + 1), degree))

@@ -25,10 +25,9 @@ def project(space: Space, x: Table, name: str, weights: Array, mean: Array) -> A
     full = with_constant(weights, mean - space.shift)
     y = np.empty((len(x), len(weights)))
     width = block_width(space, x)
-    new_writer = _expanding_writer
-    if isinstance(space, Polynomial) and space.degree == 2 and len(x) >= 64:
-        if len(weights) * len(space.W) < space.dim:
-            new_writer = _form_writer
+    quadratic = isinstance(space, Polynomial) and space.degree == 2
+    few = isinstance(space, Polynomial) and len(weights) * len(space.W) < space.dim
+    new_writer = _form_writer if quadratic and few and len(x) >= 64 else _expanding_writer
 
     def work(blocks: Iterator[slice]) -> bool:
         write = new_writer(space, full, width)

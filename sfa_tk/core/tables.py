@@ -144,7 +144,7 @@ def as_table(x: Any, name: str, columns: int | None = None) -> Table:
         raise ValueError(
             f"{name} has shape {np.shape(x) if hasattr(x, 'ndim') else table.shape}, but "
             f"{columns} columns are expected. Pass one row per sample with the same variables "
-            f"as before, and a single sample as (1, {columns})."
+            f"as before, and a single sample as (1, {columns if columns > 1 else table.shape[1]})."
         )
     return table
 
@@ -190,6 +190,21 @@ def require_finite(x: Table, name: str) -> None:
                 f"{name} contains {what} at {_place(name, (row, column))}. "
                 "Remove that row or fill in the value."
             )
+
+
+def require_variation(x: Table, name: str) -> None:
+    """Refuse a table whose rows are all the same."""
+    first = x[:1]
+    if all((x[block] == first).all() for block in scan_blocks(x)):
+        raise all_constant(name)
+
+
+def all_constant(name: str) -> ValueError:
+    """Return the error for data without any variation."""
+    return ValueError(
+        f"Every column of {name} is constant, so there is nothing to learn. "
+        "Pass data that vary from row to row."
+    )
 
 
 def refuse_overflow(x: Table, name: str) -> NoReturn:

@@ -10,7 +10,7 @@ from sfa_tk.core.accumulate import input_moments
 from sfa_tk.core.moments import Moments
 from sfa_tk.core.signs import leading_signs
 from sfa_tk.core.spaces import typical_row
-from sfa_tk.core.tables import EPS, Array, Table, as_matrix, refuse_overflow
+from sfa_tk.core.tables import EPS, Array, Table, all_constant, as_matrix, refuse_overflow
 
 # The toolkit's cut-off for eigenvalues, relative to the largest.
 TOOLKIT_CUTOFF = 1e-7
@@ -71,7 +71,7 @@ def column_deviations(spread: Spread, eps: float | Array, name: str) -> Array:
     `eps` is the machine epsilon of the dtype in which the data arrived.
     """
     if isinstance(spread, Moments):
-        squares = spread.scatter.diagonal()
+        squares = spread.scatter.diagonal() if spread.scatter.ndim == 2 else spread.scatter
     else:
         squares = np.einsum("ij,ij->j", spread.rows, spread.rows)
     deviations = np.sqrt(np.maximum(squares, 0.0) / max(spread.n - 1, 1))
@@ -92,10 +92,7 @@ def _varying_deviations(spread: Spread, eps: float | Array, name: str) -> Array:
         raise ValueError(f"{name} has only 1 sample, and a variance needs two. Pass more rows.")
     deviations = column_deviations(spread, eps, name)
     if not deviations.any():
-        raise ValueError(
-            f"Every column of {name} is constant, so there is nothing to learn. "
-            "Pass data that vary from row to row."
-        )
+        raise all_constant(name)
     return deviations
 
 

@@ -15,6 +15,7 @@ import numpy as np
 from sfa_tk.core.tables import Array
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.matfile import read_mat
+from sfa_tk.matlab.struct import Struct
 
 FORMAT_VERSION = 1
 _LOADERS = {"sfa": "sfa_load", "gauss": "gaussLoad", "sfm": "sfm_load"}
@@ -72,6 +73,8 @@ def _stored(value: Any, name: str) -> Any:
             if not (str(key).isidentifier() and key.isascii() and key[0] != "_"):
                 raise ValueError(f"{key!r} cannot be the name of a MATLAB field. Rename it.")
         return {key: _stored(entry, key) for key, entry in value.items()}
+    if name == "var_names":
+        return pack_labels(value)
     if isinstance(value, str):
         return value
     array = np.zeros((0, 0)) if value is None else np.asarray(value)
@@ -115,6 +118,21 @@ class Fields(dict[str, Any]):
     def labels(self, key: str) -> Array:
         """Return what `pack_labels` stored."""
         return np.array(json.loads(self[key]))
+
+    def extras(self) -> dict[str, Any]:
+        """Return all fields in Python's shapes, which is all that a user's own fields need."""
+        fields = {key: _loaded(value) for key, value in self.items()}
+        if "var_names" in self:
+            fields["var_names"] = self.labels("var_names").tolist()
+        return fields
+
+
+def _loaded(value: Any) -> Any:
+    if isinstance(value, dict):
+        return Struct({key: _loaded(entry) for key, entry in value.items()})
+    if isinstance(value, np.ndarray) and value.ndim == 2 and len(value) <= 1:
+        return None if value.size == 0 else value.item() if value.size == 1 else value[0]
+    return value
 
 
 @contextmanager

@@ -1,0 +1,45 @@
+"""The test half of a classification."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from sfa_tk.classify.gauss_handle import GaussHandle, predicted_codes
+from sfa_tk.core.labels import as_labels, require_same_kind
+from sfa_tk.core.tables import Array, Mapped, Table
+from sfa_tk.matlab.arguments import is_nothing
+from sfa_tk.sfa.sfa_execute import outputs
+from sfa_tk.sfa.sfa_handle import SFAHandle
+
+
+def whitened(x: Table, mean: Array, W: Array) -> Table:
+    """Return ``(x - mean) @ W.T`` without holding it."""
+    return Mapped(x, lambda rows: (rows - mean) @ W.T, len(W))
+
+
+def checked_test_labels(realc_tst: Any, rows: int, classes: Array) -> Array | None:
+    """Check the test labels, which may be absent, and may hold classes that training did not."""
+    if is_nothing(realc_tst):
+        return None
+    labels = as_labels(realc_tst, "realc_tst", rows)
+    require_same_kind(labels, "realc_tst", classes, "the training set")
+    return labels
+
+
+def predictions(
+    hdl: SFAHandle, hdg: GaussHandle, hdgx: GaussHandle, xtst: Table | None, labels: Array | None
+) -> dict[str, Array]:
+    """Return the result's fields for the test set. Without one they are empty, or NaN."""
+    errtst = np.full(2, np.nan)
+    if xtst is None:
+        ytst, predT, predXT = np.empty((0, len(hdl.SF))), hdg.classes[:0], hdg.classes[:0]
+    else:
+        ytst = outputs(hdl, xtst, "xtst")
+        predT = hdg.classes[predicted_codes(hdg, ytst[:, : hdg.dimY], "xtst")]
+        plain = whitened(xtst, hdgx.avg0, hdgx.W0) if "W0" in hdgx else xtst
+        predXT = hdgx.classes[predicted_codes(hdgx, plain, "xtst")]
+        if labels is not None:
+            errtst = np.array([np.mean(predT != labels), np.mean(predXT != labels)])
+    return {"errtst": errtst, "ytst": ytst, "predT": predT, "predXT": predXT}

@@ -1,0 +1,138 @@
+"""The training half of SFA classification."""
+
+from __future__ import annotations
+
+from collections.abc import Mapping
+from typing import Any
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sfa_tk.classify.gauss_handle import classifier_settings, trained_classifier
+from sfa_tk.classify.model_set import save_models, save_paths
+from sfa_tk.classify.prediction import whitened
+from sfa_tk.classify.result import Result
+from sfa_tk.classify.sfaPBootstrap import bootstrapped
+from sfa_tk.classify.training_set import (
+    TrainingSet,
+    planned_dimensions,
+    require_described,
+    training_set,
+)
+from sfa_tk.core.checks import as_count, as_switch
+from sfa_tk.core.tables import Subset, rounding_unit
+from sfa_tk.core.whitening import TOOLKIT_CUTOFF, Whitening, principal, spread_of
+from sfa_tk.matlab.arguments import (
+    Range,
+    as_range,
+    is_nothing,
+    range_size,
+    range_slice,
+    require_within,
+    shrunk,
+)
+from sfa_tk.matlab.handle import named_columns
+from sfa_tk.matlab.options import Opts, Pars
+from sfa_tk.sfa.sfa1_create import sfa1_create
+from sfa_tk.sfa.sfa2_create import sfa2_create
+from sfa_tk.sfa.sfa_execute import outputs
+from sfa_tk.sfa.sfa_handle import SFAHandle
+from sfa_tk.sfa.sfa_step import sfa_step
+
+
+def sfaClassModel(
+    x: ArrayLike,
+    realclass: ArrayLike,
+    opts: Mapping[str, Any] | None = None,
+    pars: Mapping[str, Any] | None = None,
+) -> Result:
+    """Train SFA and its classifiers, and save them if `opts` names files.
+
+    Parameters
+    ----------
+    x : array_like, shape (n, d)
+        The training rows.
+    realclass : array_like, shape (n,)
+        Their labels, numbers or strings.
+    opts, pars : dict, optional
+        As for `sfa_classify`. `sfaClassPredict` needs ``opts.sFilename``, ``opts.gFilename`` and
+        ``opts.xFilename``.
+
+    Returns
+    -------
+    Result
+        ``errtrn``, ``y``, ``predC``, ``predX``, ``realclass``, ``hdl``, ``hdg`` and ``hdgx``.
+
+    See Also
+    --------
+    sfa_classify, sfaClassPredict
+    """
+    opts = Opts(opts)
+    data, paths = training_set(x, realclass), save_paths(opts)
+    require_described(data, opts)
+    res = trained_models(data, opts, Pars(pars))
+    res.hdl.update(named_columns(x))
+    save_models(res, paths)
+    return res
+
+
+def trained_models(data: TrainingSet, opts: Opts, pars: Pars) -> Result:
+    """Run the bootstrap, SFA and both classifiers on checked data."""
+    degree, pp_range, dim = planned_dimensions(data, opts)
+    sfa_range, gaussdim = _planned_outputs(opts, dim, len(data.labels.classes))
+    raw, settings = as_switch(opts.gaussprj, "opts.gaussprj"), classifier_settings(opts.CL)
+    data = bootstrapped(data, dim, pars)
+    x, labels = data
+    if degree == 2:
+        hdl = sfa2_create(pp_range, sfa_range, "PCA2", opts=opts)
+        sfa_step(hdl, x, "preprocessing")
+        _train_on_classes(hdl, data, "expansion")
+        mean, W = hdl.avg0, hdl.W0
+    else:
+        white = principal(spread_of(x, "x"), rounding_unit(x), "x", TOOLKIT_CUTOFF)
+        white = white.select(range_slice(shrunk(pp_range, "opts.pp_range", len(white.W))))
+        hdl = _linear_model(data, white if dim < x.shape[1] else None, sfa_range)
+        mean, W = white.mean, white.W
+    y = outputs(hdl, x, "x")
+    hdg, with_sfa = trained_classifier(y[:, :gaussdim], "x", labels, settings)
+    hdgx, without_sfa = trained_classifier(
+        x if raw else whitened(x, mean, W), "x", labels, settings
+    )
+    if not raw:
+        hdgx.update(avg0=mean, W0=W)
+    return Result(
+        errtrn=np.array([np.mean(with_sfa != labels.codes), np.mean(without_sfa != labels.codes)]),
+        y=y,
+        predC=labels.classes[with_sfa],
+        predX=labels.classes[without_sfa],
+        realclass=data.realclass,
+        hdl=hdl,
+        hdg=hdg,
+        hdgx=hdgx,
+    )
+
+
+def _planned_outputs(opts: Opts, dim: int, classes: int) -> tuple[Range, int]:
+    sfa_range = dim if is_nothing(opts.sfa_range) else as_range(opts.sfa_range, "opts.sfa_range")
+    require_within(sfa_range, "opts.sfa_range", dim, "the expansion")
+    if is_nothing(opts.gaussdim):
+        return sfa_range, classes - 1
+    return sfa_range, as_count(opts.gaussdim, "opts.gaussdim", 1, range_size(sfa_range))
+
+
+def _train_on_classes(hdl: SFAHandle, data: TrainingSet, step: str) -> None:
+    for rows in data.labels.members():
+        sfa_step(hdl, Subset(data.x, rows), step, "CLASSIF")
+    sfa_step(hdl, None, "sfa")
+
+
+def _linear_model(data: TrainingSet, white: Whitening | None, sfa_range: Range) -> SFAHandle:
+    """Run linear SFA, on the principal components if given. The handle takes x either way."""
+    if white is None:
+        hdl = sfa1_create(sfa_range)
+        _train_on_classes(hdl, data, "preprocessing")
+        return hdl
+    components = data._replace(x=whitened(data.x, white.mean, white.W))
+    hdl = _linear_model(components, None, shrunk(sfa_range, "opts.sfa_range", len(white.W)))
+    hdl.update(SF=hdl.SF @ white.W, avg0=white.mean)
+    return hdl

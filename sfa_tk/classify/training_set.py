@@ -1,0 +1,76 @@
+"""Labelled training data, checked once, and the dimensions that `opts` asks of them."""
+
+from __future__ import annotations
+
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sfa_tk.core.checks import as_count
+from sfa_tk.core.labels import Labels, as_labels, encode, require_classes, require_same_kind
+from sfa_tk.core.monomials import expanded_dim, require_affordable
+from sfa_tk.core.tables import Array, Table, as_table
+from sfa_tk.matlab.arguments import Range, as_range, is_nothing, range_size, require_within
+from sfa_tk.matlab.options import Opts
+
+
+class TrainingSet(NamedTuple):
+    """The rows and their labels."""
+
+    x: Table
+    labels: Labels
+
+    @property
+    def realclass(self) -> Array:
+        """One label per row."""
+        return self.labels.classes[self.labels.codes]
+
+
+def training_set(x: Any, realclass: Any) -> TrainingSet:
+    """Check the shapes of the data and of the labels."""
+    table = as_table(x, "x")
+    return TrainingSet(table, encode(as_labels(realclass, "realclass", len(table))))
+
+
+def require_described(data: TrainingSet, opts: Opts, test_labels: Array | None = None) -> None:
+    """Insist on usable classes, and on data that fit ``idim``, ``nclass`` and ``classes``.
+
+    Listed classes may be missing from the training rows, since the test set may hold them.
+    """
+    require_classes(data.labels, "realclass")
+    remedy = "Correct it, or set it to None to take it from the data."
+    columns, present = data.x.shape[1], data.labels.classes
+    if not is_nothing(opts.idim) and as_count(opts.idim, "opts.idim") != columns:
+        raise ValueError(f"opts.idim is {opts.idim}, but x has {columns} columns. {remedy}")
+    seen = present if test_labels is None else np.union1d(present, test_labels)
+    counts = {len(present), len(seen)}
+    if not is_nothing(opts.classes):
+        listed = as_labels(opts.classes, "opts.classes")
+        require_same_kind(listed, "opts.classes", present, "realclass")
+        known = test_labels is None or np.isin(listed, seen).all()
+        if not (known and np.isin(present, listed).all()):
+            raise ValueError(
+                f"opts.classes is {listed.tolist()}, but the data hold {seen.tolist()}. {remedy}"
+            )
+        counts = {len(listed)}
+    if not is_nothing(opts.nclass) and as_count(opts.nclass, "opts.nclass") not in counts:
+        raise ValueError(f"opts.nclass is {opts.nclass}, not {max(counts)} classes. {remedy}")
+
+
+def planned_dimensions(data: TrainingSet, opts: Opts) -> tuple[int, Range, int]:
+    """Return the degree, ``pp_range`` and the expanded dimension."""
+    degree = as_count(opts.deg, "opts.deg", 1, 2)
+    rows, columns = data.x.shape
+    pp_range: Range = columns
+    if not is_nothing(opts.pp_range):
+        pp_range = as_range(opts.pp_range, "opts.pp_range")
+        require_within(pp_range, "opts.pp_range", columns, "x")
+    elif degree == 2:
+        room = rows / 5 - len(data.labels.classes)
+        pp_range = min(
+            columns, next((n for n in range(50, 12, -1) if expanded_dim(n, 2) <= room), 12)
+        )
+    dim = expanded_dim(range_size(pp_range), degree)
+    limit = as_count(opts.max_xp_dim, "opts.max_xp_dim")
+    require_affordable(dim, limit, "opts.pp_range", "opts.max_xp_dim")
+    return degree, pp_range, dim

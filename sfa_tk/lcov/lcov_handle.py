@@ -1,0 +1,59 @@
+"""The covariance object."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+
+from sfa_tk.core.accumulate import input_moments
+from sfa_tk.core.moments import NO_DIFFERENCES, Moments, Sums
+from sfa_tk.core.stream import Stream
+from sfa_tk.core.tables import Array, Table
+from sfa_tk.core.whitening import principal
+from sfa_tk.matlab.arguments import as_range, is_nothing, range_slice, require_within
+from sfa_tk.matlab.handle import Handle
+
+
+class CovarianceHandle(Handle):
+    """A covariance that is accumulated in chunks."""
+
+    creator = "lcov_create"
+
+    dim: int
+    """Number of variables."""
+    tlen: int
+    """Number of rows seen."""
+    COV_MTX: Array
+    """The covariance, over n - 1. Set by `lcov_fix`."""
+    avg: Array
+    """The mean. Set by `lcov_fix`."""
+    eps: Any
+    """Machine epsilon of the dtype in which the data arrived."""
+    training: Stream
+    """The sums so far, until `lcov_fix`."""
+
+
+def measure(x: Table, breaks: Sequence[int]) -> Sums:
+    """Measure chunks, whose borders do not matter here."""
+    return Sums(input_moments(x, "x"), NO_DIFFERENCES)
+
+
+def require_fixed(h: CovarianceHandle) -> None:
+    """Insist on a covariance object that `lcov_fix` has finished."""
+    CovarianceHandle.require(h, "h")
+    if "training" in h:
+        raise ValueError("h is still collecting data. Call lcov_fix(h) first.")
+
+
+def components(h: CovarianceHandle, dim_range: Any) -> tuple[Array, Array, Array, slice]:
+    """Return W, DW and D for all components, with zeros for null ones, and the range's slice."""
+    require_fixed(h)
+    span = h.dim if is_nothing(dim_range) else as_range(dim_range, "dim_range")
+    require_within(span, "dim_range", h.dim, "h")
+    moments = Moments(h.tlen, h.avg, h.COV_MTX * (h.tlen - 1))
+    white = principal(moments, h.eps, "the data in h")
+    null = (0, h.dim - len(white.W))
+    W, DW = np.pad(white.W, (null, (0, 0))), np.pad(white.DW, ((0, 0), null))
+    return W, DW, np.pad(white.variances, null), range_slice(span)

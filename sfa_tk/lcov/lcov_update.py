@@ -1,0 +1,36 @@
+"""Add a chunk to a covariance object."""
+
+from __future__ import annotations
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from sfa_tk.core.tables import rounding_unit
+from sfa_tk.lcov.lcov_handle import CovarianceHandle, measure
+from sfa_tk.matlab.handle import matching_table, named_columns
+
+
+def lcov_update(h: CovarianceHandle, x: ArrayLike) -> None:
+    """Add rows to a covariance object. A refused chunk leaves it as it was.
+
+    Parameters
+    ----------
+    h : CovarianceHandle
+        From `lcov_create`, and not yet fixed.
+    x : array_like, shape (n, dim) or (dim,)
+        The chunk.
+
+    See Also
+    --------
+    lcov_create, lcov_fix
+    """
+    CovarianceHandle.require(h, "h")
+    if "training" not in h:
+        raise ValueError("h is already fixed. Pass all chunks before calling lcov_fix.")
+    table = matching_table(h, x, "x", h.dim)
+    h.update(
+        {} if h.tlen else named_columns(x),
+        training=h.training.add(table, measure),
+        tlen=h.tlen + len(table),
+        eps=np.maximum(h.eps, rounding_unit(table)),
+    )

@@ -1,0 +1,90 @@
+"""The second pass over the data, in the expanded space, and the solve that ends it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sfa_tk.core.moments import Moments, Sums
+from sfa_tk.core.signs import leading_signs, polynomial_signs, probe_points
+from sfa_tk.core.solve import exceeds, slowest, slowest_truncated
+from sfa_tk.core.spaces import Custom, Polynomial, typical_row
+from sfa_tk.core.stream import Measure, Stream
+from sfa_tk.core.tables import Array, Mapped, Table
+from sfa_tk.core.whitening import TOOLKIT_CUTOFF, column_deviations
+from sfa_tk.matlab.arguments import as_range, range_size, range_slice, shrunk
+from sfa_tk.sfa.function_space import custom_function, declared_dim, require_size
+from sfa_tk.sfa.preprocessing import chunk_sums, finish_preprocessing, require_differences
+from sfa_tk.sfa.sfa_handle import SFAHandle
+
+# With less variance than this, relative to its terms' mean squares, a direction of B is known too
+# poorly for GENEIG to give it unit variance to five digits.
+_REGULAR = 1e-10
+
+
+def start_expansion(hdl: SFAHandle, x: Table) -> None:
+    """End the preprocessing, and size the expansion to the components that remain."""
+    asked = x.shape[1] if hdl.pp_range is None else range_size(hdl.pp_range)
+    white = finish_preprocessing(hdl)
+    hdl.update(W0=white.W, DW0=white.DW, D0=white.variances)
+    hdl.xp_range = declared_dim(hdl, len(white.W))
+    if hdl.xp_range is None:
+        hdl.xp_range = custom_function(hdl, x, white.mean, white.W)(x[:2]).shape[1]
+    if hdl.sfa_range is not None and len(white.W) < asked:
+        hdl.sfa_range = shrunk(hdl.sfa_range, "sfa_range", hdl.xp_range)
+    require_size(hdl, hdl.xp_range)
+    probes = probe_points(white.W, white.deviations)
+    hdl.training = hdl.training._replace(stream=Stream(), probes=probes)
+
+
+def expanded_measure(hdl: SFAHandle) -> Measure:
+    """Return the measure of the expansion step."""
+
+    def measure(x: Table, breaks: Sequence[int]) -> Sums:
+        if "expansion" not in hdl:
+            return chunk_sums(hdl, Polynomial(hdl.avg0, hdl.W0, 2), x, breaks)
+        function = custom_function(hdl, x, hdl.avg0, hdl.W0)
+        space = Custom(function, typical_row(Mapped(x, function, hdl.xp_range)))
+        return chunk_sums(hdl, space, x, breaks)
+
+    return measure
+
+
+def finish_expansion(hdl: SFAHandle, solver: str) -> None:
+    """Solve for the slow functions."""
+    sums = hdl.training.stream.sums(expanded_measure(hdl))
+    require_differences(sums, 2 if solver == "SVDSFA" else 1)
+    if not column_deviations(sums.signal, 0.0, "the expansion").any():
+        raise ValueError("The expansion of x is constant. Pass data that vary from row to row.")
+    B, mean = sums.signal.covariance(), sums.signal.mean
+    span = hdl.xp_range if hdl.sfa_range is None else as_range(hdl.sfa_range, "sfa_range")
+    count = len(B) if hdl.epsC else range_slice(span).stop
+    if solver == "SVDSFA":
+        A = Moments.from_gram(sums.differences).covariance()
+        values, SF = slowest_truncated(A, B, count, TOOLKIT_CUTOFF)
+    else:
+        _require_regular(B, mean, "expansion" in hdl)
+        values, SF = slowest(sums.differences[1:, 1:], B, count)
+    if hdl.epsC:
+        kept = values > hdl.epsC * values[-1]
+        if not kept.any():
+            raise ValueError(f"opts.epsC = {hdl.epsC:g} drops every output. Lower it.")
+        values, SF = values[kept], SF[kept]
+    span = shrunk(span, "sfa_range", len(SF))
+    values, SF = values[range_slice(span)], SF[range_slice(span)]
+    if "expansion" in hdl:
+        signs = leading_signs(SF * np.sqrt(np.abs(B.diagonal())))
+    else:
+        signs = polynomial_signs(SF, mean, hdl.training.probes, 2)  # type: ignore[arg-type]
+    hdl.update(sfa_range=span, avg1=mean, tlen1=sums.signal.n, myB=B, SF=signs * SF, DSF=values)
+
+
+def _require_regular(B: Array, mean: Array, shifted: bool) -> None:
+    # Sums about a shift are not blurred by the mean, though the features' own rounding is.
+    squares = B.diagonal() + mean**2 * (1e-15 if shifted else 1.0)
+    if not exceeds(B, _REGULAR * squares):
+        raise ValueError(
+            "The covariance of the expansion is singular, so GENEIG cannot give outputs of unit "
+            "variance. Use the method 'SVDSFA', or lower pp_range."
+        )

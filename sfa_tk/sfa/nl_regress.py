@@ -1,0 +1,60 @@
+"""Regression in the expanded space."""
+
+from __future__ import annotations
+
+from numpy.typing import ArrayLike
+from scipy.linalg import pinvh
+
+from sfa_tk.core.accumulate import feature_moments, weighted_sum
+from sfa_tk.core.project import project
+from sfa_tk.core.tables import Array, require_finite, rounding_unit
+from sfa_tk.core.whitening import decorrelate, rounding_floor, spread_of
+from sfa_tk.matlab.arguments import as_vector
+from sfa_tk.matlab.handle import matching_table
+from sfa_tk.sfa.function_space import trained_space
+from sfa_tk.sfa.sfa_handle import SFAHandle, require_trained
+
+
+def nl_regress(hdl: SFAHandle, x: ArrayLike, func: ArrayLike) -> tuple[Array, Array]:
+    """Regress a signal on the expansion z of `x`, without an intercept.
+
+    ``rcoef = pinv(myB) @ mean((z - avg1) * func)``. A model without ``myB`` (a linear one, or one
+    saved by sfa-tk 1.0.1) uses the covariance of this z.
+
+    Parameters
+    ----------
+    hdl : SFAHandle
+        A trained object.
+    x : array_like, shape (n, d)
+        The input, normally the training data.
+    func : array_like, shape (n,)
+        The signal to approximate.
+
+    Returns
+    -------
+    R : ndarray, shape (n,)
+        ``(z - avg1) @ rcoef``, which approximates `func` less its mean.
+    rcoef : ndarray
+        The weights on the expansion.
+
+    See Also
+    --------
+    sfa_execute
+    """
+    require_trained(hdl)
+    table = matching_table(hdl, x, "x", len(hdl.avg0))
+    target = as_vector(func, "func", len(table))
+    require_finite(table, "x")
+    space, mean = trained_space(hdl, table)
+    total = weighted_sum(space, table, target) / len(table)
+    cross = total[1:] - (mean - space.shift) * total[0]
+    if hdl.deg == 1:
+        # Raw columns may differ too much in scale for a plain pseudo-inverse.
+        W = decorrelate(spread_of(table, "x"), rounding_unit(table), "x").W
+        rcoef = W.T @ (W @ cross)
+    else:
+        if "myB" not in hdl and len(table) < 2:
+            raise ValueError("hdl has no myB, so x must give the covariance. Pass more rows.")
+        B = hdl.myB if "myB" in hdl else feature_moments(space, table, "x").covariance()
+        rcoef = pinvh(B, rtol=rounding_floor(len(B))) @ cross
+    return project(space, table, "x", rcoef[None], mean)[:, 0], rcoef

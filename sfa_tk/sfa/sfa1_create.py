@@ -1,0 +1,31 @@
+"""Create a linear SFA object."""
+
+from __future__ import annotations
+
+from typing import Any
+
+from sfa_tk.sfa.sfa_handle import SFAHandle, common_fields
+
+
+def sfa1_create(sfa_range: Any, ax_type: str = "ORD1", reg_ct: float = 0) -> SFAHandle:
+    """Create a linear SFA object, to be trained with `sfa_step`.
+
+    Parameters
+    ----------
+    sfa_range : int, [a, b] or None
+        Keep the n slowest outputs, outputs a to b, or all.
+    ax_type : {"ORD1", "ORD3a", "SCD", "TRD"}
+        The time difference; see `timediff`.
+    reg_ct : float
+        Must be 0, as in MATLAB.
+
+    Returns
+    -------
+    SFAHandle
+        Its steps are ``"preprocessing"`` and ``"sfa"``.
+
+    See Also
+    --------
+    sfa1, sfa2_create, sfa_step
+    """
+    return SFAHandle(deg=1, **common_fields(sfa_range, ax_type, reg_ct))

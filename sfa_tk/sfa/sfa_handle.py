@@ -1,0 +1,101 @@
+"""The SFA object."""
+
+from __future__ import annotations
+
+from collections.abc import Callable
+from typing import Any, NamedTuple
+
+from sfa_tk.core.checks import as_choice, as_number
+from sfa_tk.core.differences import FILTERS
+from sfa_tk.core.stream import Stream
+from sfa_tk.core.tables import EPS, Array
+from sfa_tk.matlab.arguments import as_range, is_nothing
+from sfa_tk.matlab.handle import Handle
+
+PP_TYPES = ("SFA1", "PCA", "PCA2", "PCAVAR")
+DIFFERENCE_METHODS = ("TIMESERIES", "CLASSIF")
+SOLVERS = ("SVDSFA", "GENEIG")
+STEPS = {1: ("init", "preprocessing", "sfa"), 2: ("init", "preprocessing", "expansion", "sfa")}
+
+Expansion = Callable[[Any, Array], Any]
+
+
+class Training(NamedTuple):
+    """What an unfinished handle carries from one chunk to the next."""
+
+    stream: Stream = Stream()
+    method: str = "TIMESERIES"
+    columns: int | None = None
+    eps: Any = EPS
+    """Machine epsilon of the dtype in which the data arrived."""
+    probes: Array | None = None
+    """The points that fix the outputs' signs."""
+
+    def __repr__(self) -> str:
+        return f"<{self.stream.rows} rows, {self.method}>"
+
+
+class SFAHandle(Handle):
+    """An SFA model: y = (expansion((x - avg0) @ W0.T) - avg1) @ SF.T, or (x - avg0) @ SF.T."""
+
+    creator = "sfa1_create or sfa2_create"
+
+    deg: int
+    """1 for linear SFA, 2 for expanded."""
+    step: str
+    """The step last called, or ``"init"``."""
+    pp_range: Any
+    """The preprocessed components that are expanded."""
+    xp_range: Any
+    """Dimension of the expansion."""
+    sfa_range: Any
+    """The outputs that are kept."""
+    pp_type: str
+    ax_type: str
+    reg_ct: int
+    epsC: float
+    max_xp_dim: int
+    avg0: Array
+    """Mean of the input."""
+    tlen0: int
+    """Rows seen in preprocessing."""
+    W0: Array
+    """The preprocessing matrix, one component per row."""
+    DW0: Array
+    """Its inverse, one component per column."""
+    D0: Array
+    """The components' variances, or their slowness for ``"SFA1"``."""
+    avg1: Array
+    """Mean of the expansion."""
+    tlen1: int
+    """Rows seen in the expansion step."""
+    myB: Array
+    """Covariance of the expansion."""
+    SF: Array
+    """The slow functions, one per row."""
+    DSF: Array
+    """Their eigenvalues, slowest first."""
+    training: Training
+    """The sums so far, until the ``"sfa"`` step."""
+
+
+def common_fields(sfa_range: Any, ax_type: Any, reg_ct: Any) -> dict[str, Any]:
+    """Check the settings that linear and expanded objects share."""
+    if not is_nothing(reg_ct) and as_number(reg_ct, "reg_ct") != 0:
+        raise ValueError(f"reg_ct must be 0, not {reg_ct}: sfa-tk never implemented it.")
+    return {
+        "sfa_range": None if is_nothing(sfa_range) else as_range(sfa_range, "sfa_range"),
+        "ax_type": "ORD1" if is_nothing(ax_type) else as_choice(ax_type, "ax_type", (*FILTERS,)),
+        "reg_ct": 0,
+        "step": "init",
+        "training": Training(),
+    }
+
+
+def require_trained(hdl: SFAHandle) -> None:
+    """Insist on a handle that has passed its last step."""
+    SFAHandle.require(hdl, "hdl")
+    if hdl["step"] != "sfa":
+        steps = STEPS[hdl.deg]
+        missing = ", ".join(map(repr, steps[steps.index(hdl.step) + 1 :]))
+        raise ValueError(f"hdl is not trained yet. Call sfa_step with the steps {missing} first.")

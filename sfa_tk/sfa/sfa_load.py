@@ -1,0 +1,115 @@
+"""Load an SFA object."""
+
+from __future__ import annotations
+
+from typing import Any
+
+import numpy as np
+
+from sfa_tk.core.checks import as_choice, as_count
+from sfa_tk.core.moments import Moments, Sums
+from sfa_tk.core.monomials import MAX_EXPANDED_DIM, expanded_dim
+from sfa_tk.core.stream import Stream
+from sfa_tk.matlab.arguments import as_range, is_nothing, range_size
+from sfa_tk.matlab.model_files import Fields, read_model
+from sfa_tk.sfa.sfa_handle import (
+    DIFFERENCE_METHODS,
+    PP_TYPES,
+    STEPS,
+    Expansion,
+    SFAHandle,
+    Training,
+    common_fields,
+)
+
+
+def sfa_load(filename: Any, *, expansion: Expansion | None = None) -> SFAHandle:
+    """Load an SFA object that `sfa_save` wrote, here or in MATLAB's sfa-tk.
+
+    Parameters
+    ----------
+    filename : str or path
+        ``.mat`` is added to a name without an extension.
+    expansion : callable, optional
+        The custom expansion that the model was trained with. Files hold no code.
+
+    Returns
+    -------
+    SFAHandle
+        One that was saved in the middle of training continues where it was.
+
+    See Also
+    --------
+    sfa_save
+    """
+    with read_model(filename, "sfa") as fields:
+        hdl = SFAHandle(fields.extras())
+        hdl.update(common_fields(fields["sfa_range"], fields["ax_type"], fields["reg_ct"]))
+        hdl.deg = as_count(fields["deg"], "deg", 1, 2)
+        hdl.step = as_choice(fields["step"], "step", STEPS[hdl.deg])
+        if hdl.step in ("expansion", "sfa"):
+            hdl.update(avg0=fields.vector("avg0"), tlen0=as_count(fields["tlen0"], "tlen0"))
+        if hdl.deg == 2:
+            _load_expanded(hdl, fields)
+        _attach_expansion(hdl, expansion)
+        if hdl.step == "sfa":
+            hdl.SF = fields.matrix("SF", None, hdl.xp_range if hdl.deg == 2 else len(hdl.avg0))
+            hdl.DSF = fields.vector("DSF", len(hdl.SF))
+            del hdl.training
+        elif hdl.step != "init":
+            if "training" not in fields:
+                raise ValueError("sfa-tk saved it before its 'sfa' step, without the sums so far")
+            hdl.training = _training(Fields(fields["training"]))
+    return hdl
+
+
+def _load_expanded(hdl: SFAHandle, fields: Fields) -> None:
+    hdl.pp_type = as_choice(fields["pp_type"], "pp_type", PP_TYPES)
+    for key in ("pp_range", "xp_range"):
+        hdl[key] = None if is_nothing(fields[key]) else as_range(fields[key], key)
+    hdl.epsC = fields.number("epsC") if "epsC" in fields else 0.0
+    hdl.max_xp_dim = as_count(fields.get("max_xp_dim", MAX_EXPANDED_DIM), "max_xp_dim")
+    if "avg0" in hdl and hdl.step != "preprocessing":
+        hdl.W0 = fields.matrix("W0", None, len(hdl.avg0))
+        hdl.D0 = fields.vector("D0")
+        if "DW0" in fields:
+            hdl.DW0 = fields.matrix("DW0", len(hdl.avg0))
+    if hdl.step == "sfa":
+        hdl.update(avg1=fields.vector("avg1"), tlen1=as_count(fields["tlen1"], "tlen1"))
+        hdl.xp_range = len(hdl.avg1)
+        if "myB" in fields:
+            hdl.myB = fields.matrix("myB", hdl.xp_range, hdl.xp_range)
+
+
+def _attach_expansion(hdl: SFAHandle, expansion: Expansion | None) -> None:
+    custom = hdl.pop("custom_expansion", None if hdl.deg == 2 else False)
+    if custom is None:
+        # sfa-tk does not record a replaced expansion.m; only the dimension can give it away.
+        inputs = len(hdl.W0) if "W0" in hdl else range_size(hdl.pp_range)
+        custom = expansion is not None or hdl.xp_range != expanded_dim(inputs, 2)
+    if custom and not callable(expansion):
+        raise ValueError(
+            "it was trained with a custom expansion, and files hold no code. "
+            "Pass the function: sfa_load(filename, expansion=...)"
+        )
+    if custom:
+        hdl.expansion = expansion
+    elif expansion is not None:
+        raise ValueError("it was trained without a custom expansion. Leave that argument out")
+
+
+def _training(fields: Fields) -> Training:
+    columns = as_count(fields["columns"], "columns")
+    stream = Stream()
+    if "scatter" in fields:
+        mean = fields.vector("mean")
+        scatter = fields.matrix("scatter", len(mean), len(mean))
+        signal = Moments(as_count(fields["n"], "n"), mean, scatter)
+        stream = Stream(Sums(signal, fields.matrix("differences")))
+    if "waiting" in fields:
+        ends = np.cumsum(fields.vector("waiting_lengths")).astype(int)
+        rows = fields.matrix("waiting", ends[-1], columns)
+        stream = Stream(stream.measured, tuple(np.split(rows, ends[:-1])), len(rows))
+    method = as_choice(fields["method"], "method", DIFFERENCE_METHODS)
+    probes = None if is_nothing(fields["probes"]) else fields.matrix("probes")
+    return Training(stream, method, columns, fields.vector("eps"), probes)

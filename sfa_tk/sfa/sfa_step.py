@@ -1,0 +1,124 @@
+"""Train an SFA object, step by step and chunk by chunk."""
+
+from __future__ import annotations
+
+import logging
+from typing import Any
+
+import numpy as np
+
+from sfa_tk.core.checks import as_choice
+from sfa_tk.core.tables import Table, rounding_unit
+from sfa_tk.matlab.arguments import is_nothing
+from sfa_tk.matlab.handle import matching_table, named_columns
+from sfa_tk.sfa.expanded import expanded_measure, finish_expansion, start_expansion
+from sfa_tk.sfa.function_space import declared_dim, require_size
+from sfa_tk.sfa.preprocessing import finish_preprocessing, input_measure, input_range
+from sfa_tk.sfa.sfa_handle import DIFFERENCE_METHODS, SOLVERS, STEPS, SFAHandle, Training
+
+logger = logging.getLogger(__name__)
+
+
+def sfa_step(hdl: SFAHandle, x: Any, step: str | None = None, method: str | None = None) -> None:
+    """Pass one chunk to a training step. A refused or interrupted call leaves `hdl` as it was.
+
+    Parameters
+    ----------
+    hdl : SFAHandle
+        From `sfa1_create` or `sfa2_create`.
+    x : array_like, shape (n, d)
+        A sequence of its own: no difference spans two chunks. The ``"sfa"`` step ignores it.
+    step : {"preprocessing", "expansion", "sfa"}, optional
+        The steps come in this order, without ``"expansion"`` for linear SFA. Each but the last
+        takes any number of chunks. By default the current step continues.
+    method : str, optional
+        For the step that takes differences (``"expansion"``, or ``"preprocessing"`` in linear SFA):
+        ``"TIMESERIES"``, the default, or ``"CLASSIF"``, where each chunk is one whole class and
+        all its pairs count. A step keeps the method that it started with.
+
+        For ``"sfa"``: ``"SVDSFA"``, the default, which copes with a singular expansion, or
+        ``"GENEIG"``, which gives the numbers of sfa-tk 1.0.1.
+
+    See Also
+    --------
+    sfa1, sfa2, sfa_execute
+
+    Examples
+    --------
+    >>> import numpy as np
+    >>> from sfa_tk import sfa2_create, sfa_step
+    >>> chunks = np.random.default_rng(0).normal(size=(10, 100, 5)).cumsum(axis=1)
+    >>> hdl = sfa2_create(4, 3, "PCA")
+    >>> for step in ("preprocessing", "expansion"):
+    ...     for chunk in chunks:
+    ...         sfa_step(hdl, chunk, step)
+    >>> sfa_step(hdl, [], "sfa")
+    >>> hdl.SF.shape
+    (3, 14)
+    """
+    SFAHandle.require(hdl, "hdl")
+    step = _checked_step(hdl, step)
+    allowed = SOLVERS if step == "sfa" else DIFFERENCE_METHODS
+    method = None if is_nothing(method) else as_choice(method, f"method of {step!r}", allowed)
+    training = hdl["training"]
+    if step == hdl["step"]:
+        if method not in (None, training.method):
+            raise ValueError(
+                f"The step {step!r} began with method {training.method!r}, not {method!r}. "
+                "Use one method for all its chunks."
+            )
+        hdl["training"] = _with_chunk(hdl, matching_table(hdl, x, "x", training.columns))
+        return
+    logger.info("SFA step %s", step)
+    # A new step changes many fields, so it works on a shallow copy until it has succeeded.
+    draft = SFAHandle(hdl)
+    if step != "sfa":
+        _start(draft, x, step, method or "TIMESERIES")
+    elif draft.deg == 2:
+        finish_expansion(draft, method or "SVDSFA")
+    else:
+        slow = finish_preprocessing(draft)
+        draft.update(SF=slow.W, DSF=slow.variances)
+    hdl.update(draft, step=step)
+    if step == "sfa":
+        del hdl["training"]
+
+
+def _checked_step(hdl: SFAHandle, step: str | None) -> str:
+    steps, current = STEPS[hdl["deg"]], hdl["step"]
+    if current == "sfa":
+        raise ValueError("hdl has finished its 'sfa' step. Create a new handle to train again.")
+    step = current if is_nothing(step) else as_choice(step, "step", steps[1:])
+    following = steps[steps.index(current) + 1]
+    if step != following and (step != current or step == "init"):
+        raise ValueError(
+            f"The next step of hdl is {following!r}, not {step!r}. "
+            f"The steps are, in order: {', '.join(map(repr, steps[1:]))}."
+        )
+    return step
+
+
+def _start(hdl: SFAHandle, x: Any, step: str, method: str) -> None:
+    table = matching_table(hdl, x, "x", hdl.training.columns)
+    columns = table.shape[1]
+    if step == "expansion":
+        start_expansion(hdl, table)
+    else:
+        hdl.update(named_columns(x))
+        # One column may be a 1-D sample misread as a signal, which the next chunk will show.
+        if columns > 1:
+            input_range(hdl, columns)
+        if hdl.deg == 2 and hdl.pp_range is None:
+            require_size(hdl, declared_dim(hdl, columns))
+    hdl.update(step=step, training=hdl.training._replace(method=method, columns=columns))
+    hdl.training = _with_chunk(hdl, table)
+
+
+def _with_chunk(hdl: SFAHandle, x: Table) -> Training:
+    stream, method, columns, eps, probes = hdl["training"]
+    if hdl["step"] == "preprocessing":
+        stream, eps = stream.add(x, input_measure(hdl)), np.maximum(eps, rounding_unit(x))
+    else:
+        # A user's expansion may fail, and must do so on the chunk that is at fault.
+        stream = stream.add(x, expanded_measure(hdl), may_wait="expansion" not in hdl)
+    return Training(stream, method, columns, eps, probes)
