@@ -62,5 +62,12 @@ class Sums(NamedTuple):
         """Return the sums of both signals, with no difference between them."""
         return Sums(self.signal.merge(other.signal), self.differences + other.differences)
 
+    def transformed(self, affine: Array) -> Sums:
+        """Return the sums of the signal ``affine @ [1, z]``, less its leading 1."""
+        linear = affine.copy()
+        linear[1:, 0] = 0.0
+        signal = self.signal.transformed(affine[1:, 1:], affine[1:, 0])
+        return Sums(signal, linear @ self.differences @ linear.T)
+
 
 NO_DIFFERENCES = np.zeros((1, 1))

@@ -49,6 +49,14 @@ def fill_products(z: Array, n: int, degree: int) -> None:
         np.multiply(z[variable], z[source], out=z[target])
 
 
+def monomials(x: Array, degree: int) -> Array:
+    """Return the non-constant monomials of the variables along the first axis of `x`."""
+    z = np.empty((expanded_dim(len(x), degree) + 1, x.shape[1]))
+    z[1 : len(x) + 1] = x
+    fill_products(z, len(x), degree)
+    return z[1:]
+
+
 @lru_cache(maxsize=8)
 def pair_indices(n: int) -> tuple[Array, Array]:
     """Return i <= j such that quadratic monomial m is ``v[i[m]] * v[j[m]]`` for v = [1, x]."""

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from sfa_tk.core.monomials import expanded_dim, fill_products
+from sfa_tk.core.monomials import monomials
 from sfa_tk.core.tables import Array
 
 
@@ -28,8 +28,4 @@ def probe_points(W: Array, deviations: Array) -> Array:
 
 def polynomial_signs(weights: Array, mean: Array, points: Array, degree: int) -> Array:
     """Return the signs for polynomial outputs, from their values at the probe points."""
-    n = len(points)
-    z = np.empty((expanded_dim(n, degree) + 1, points.shape[1]))
-    z[1 : n + 1] = points
-    fill_products(z, n, degree)
-    return leading_signs(weights @ (z[1:] - mean[:, None]))
+    return leading_signs(weights @ (monomials(points, degree) - mean[:, None]))

@@ -6,7 +6,9 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.linalg.lapack import dpotrf
 
+from sfa_tk.core.signs import leading_signs
 from sfa_tk.core.tables import Array
+from sfa_tk.core.whitening import Whitening
 
 
 def exceeds(B: Array, floor: float | Array) -> bool:
@@ -24,17 +26,27 @@ def slowest(A: Array, B: Array | None, count: int) -> tuple[Array, Array]:
     return np.maximum(values[:count], 0.0), np.ascontiguousarray(vectors[:, :count].T)
 
 
-def slowest_whitened(A: Array, W: Array, count: int) -> tuple[Array, Array]:
-    """Solve within the rows of W, which whiten B."""
-    values, vectors = slowest(W @ A @ W.T, None, count)
-    return values, vectors @ W
+def slowest_linear(white: Whitening, A: Array, count: int) -> Whitening:
+    """Rotate whitened components, in which A is given, into the slowest ones.
+
+    The eigenvalues take the place of the result's `variances`.
+    """
+    values, rotation = slowest(A, None, count)
+    return white.rotated(leading_signs(rotation @ white.W * white.deviations) * rotation, values)
 
 
-def slowest_truncated(A: Array, B: Array, count: int, cutoff: float) -> tuple[Array, Array]:
-    """Solve within the eigenvectors of B whose eigenvalue is at least `cutoff` of the largest."""
+def slowest_truncated(
+    A: Array, B: Array, count: int, cutoff: float, noise: Array | float = 0.0
+) -> tuple[Array, Array]:
+    """Solve within the eigenvectors of B whose eigenvalue is at least `cutoff` of the largest.
+
+    Directions that vary no more than the `noise` variances of their features are left out too.
+    """
     # The norm is at least the largest eigenvalue, so success proves that nothing is cut off.
-    if exceeds(B, cutoff * np.sqrt(np.einsum("ij,ij", B, B))):
+    if exceeds(B, cutoff * np.sqrt(np.einsum("ij,ij", B, B)) + noise):
         return slowest(A, B, count)
     values, vectors = eigh(B, driver="evd", check_finite=False)
-    kept = values >= cutoff * values[-1]
-    return slowest_whitened(A, (vectors[:, kept] / np.sqrt(values[kept])).T, count)
+    kept = (values >= cutoff * values[-1]) & (values > (vectors.T**2 * noise).sum(axis=1))
+    W = (vectors[:, kept] / np.sqrt(values[kept])).T
+    values, rotation = slowest(W @ A @ W.T, None, count)
+    return values, rotation @ W

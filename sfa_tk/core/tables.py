@@ -165,6 +165,13 @@ def rounding_unit(x: Table) -> float | Array:
     return EPS
 
 
+def row_view(x: Table, rows: slice) -> Table:
+    """Return a slice of the rows without reading them."""
+    if isinstance(x, Columns):
+        return Columns([column[rows] for column in x.columns])
+    return x[rows] if isinstance(x, np.ndarray) else Subset(x, np.arange(len(x))[rows])
+
+
 def row_blocks(rows: int, width: int) -> list[slice]:
     """Cut `rows` rows into consecutive slices of at most `width`."""
     return [slice(start, min(start + width, rows)) for start in range(0, rows, width)]

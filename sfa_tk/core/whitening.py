@@ -26,14 +26,22 @@ class Whitening(NamedTuple):
     DW: Array
     variances: Array
     """Of the components before whitening."""
-    noise: float
-    """The largest share of a component's variance that may be the input's rounding error."""
+    noise: Array
+    """The share of each component's variance that may be the input's rounding error."""
 
     def select(self, components: slice) -> Whitening:
         """Keep some of the components."""
         return self._replace(
-            W=self.W[components], DW=self.DW[:, components], variances=self.variances[components]
+            W=self.W[components],
+            DW=self.DW[:, components],
+            variances=self.variances[components],
+            noise=self.noise[components],
         )
+
+    def rotated(self, rotation: Array, variances: Array) -> Whitening:
+        """Return the components ``rotation @ u``, for orthonormal rows."""
+        W, DW, noise = rotation @ self.W, self.DW @ rotation.T, rotation**2 @ self.noise
+        return Whitening(self.mean, self.deviations, W, DW, variances, noise)
 
 
 class CentredRows(NamedTuple):
@@ -105,7 +113,7 @@ def standardise(spread: Spread, eps: float | Array, name: str) -> Whitening:
     deviations = _varying_deviations(spread, eps, name)
     kept = deviations > 0
     W, DW = np.diag(_inverse(deviations))[kept], np.diag(deviations)[:, kept]
-    return Whitening(spread.mean, deviations, W, DW, deviations[kept] ** 2, 0.0)
+    return Whitening(spread.mean, deviations, W, DW, deviations[kept] ** 2, np.zeros(len(W)))
 
 
 def decorrelate(spread: Spread, eps: float | Array, name: str, cutoff: float = 0.0) -> Whitening:
@@ -129,7 +137,7 @@ def decorrelate(spread: Spread, eps: float | Array, name: str, cutoff: float = 0
     values, vectors = values[kept], vectors[:, kept]
     root = np.sqrt(values)
     W, DW = (vectors / root).T * scale, deviations[:, None] * vectors * root
-    return Whitening(spread.mean, deviations, W, DW, values, float((noise[kept] / values).max()))
+    return Whitening(spread.mean, deviations, W, DW, values, noise[kept] / values)
 
 
 def principal(spread: Spread, eps: float | Array, name: str, cutoff: float = 0.0) -> Whitening:
@@ -142,6 +150,4 @@ def principal(spread: Spread, eps: float | Array, name: str, cutoff: float = 0.0
     # With the large rows first, the small singular values keep their relative accuracy.
     order = np.argsort(-white.deviations, kind="stable")
     _, singular, rotation = np.linalg.svd(white.DW[order], full_matrices=False)
-    DW = white.DW @ rotation.T
-    signs = leading_signs(DW.T)
-    return white._replace(W=signs * rotation @ white.W, DW=DW * signs.T, variances=singular**2)
+    return white.rotated(leading_signs(rotation @ white.DW.T) * rotation, singular**2)

@@ -4,6 +4,7 @@ from sfa_tk.core.extras import require
 
 require("sklearn", "sfa_tk.estimators")
 
+from sfa_tk.estimators.sfa import SFA  # noqa: E402
 from sfa_tk.estimators.space_folding import SpaceFolding  # noqa: E402
 
-__all__ = ["SpaceFolding"]
+__all__ = ["SFA", "SpaceFolding"]

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.monomials import MAX_EXPANDED_DIM, expanded_dim, fill_products, require_affordable
+from sfa_tk.core.monomials import MAX_EXPANDED_DIM, expanded_dim, monomials, require_affordable
 from sfa_tk.core.tables import Array, as_table, refuse_overflow
 
 
@@ -35,9 +35,7 @@ def expansion(hdl: Any, x: ArrayLike) -> Array:
     n = table.shape[1]
     limit = hdl.get("max_xp_dim", MAX_EXPANDED_DIM) if isinstance(hdl, dict) else MAX_EXPANDED_DIM
     require_affordable(expanded_dim(n, 2), limit, "the columns of x (pp_range)", "opts.max_xp_dim")
-    z = np.empty((expanded_dim(n, 2) + 1, len(table)))
-    z[1 : n + 1] = table[:].T
-    if not np.abs(z[1 : n + 1]).max() < 1e154:
+    rows = table[:]
+    if not float(np.abs(rows).max()) < 1e154:
         refuse_overflow(table, "x")
-    fill_products(z, n, 2)
-    return z[1:].T
+    return monomials(rows.T, 2).T

@@ -8,8 +8,7 @@ from sfa_tk.core.accumulate import sequence_sums
 from sfa_tk.core.class_pairs import pair_sums
 from sfa_tk.core.differences import FILTERS, FIRST_ORDER
 from sfa_tk.core.moments import Sums
-from sfa_tk.core.signs import leading_signs
-from sfa_tk.core.solve import slowest
+from sfa_tk.core.solve import slowest_linear
 from sfa_tk.core.spaces import Polynomial, Space, typical_row
 from sfa_tk.core.stream import Measure
 from sfa_tk.core.tables import Table
@@ -88,7 +87,6 @@ def finish_preprocessing(hdl: SFAHandle) -> Whitening:
 
 
 def _slow_components(hdl: SFAHandle, white: Whitening, sums: Sums | None, count: int) -> Whitening:
-    """Rotate whitened components into the slowest ones; `variances` becomes their slowness."""
     if sums is None:
         # There are few rows, all at hand, so their differences can be taken in the small space.
         space = Polynomial(white.mean, white.W, 1)
@@ -97,7 +95,4 @@ def _slow_components(hdl: SFAHandle, white: Whitening, sums: Sums | None, count:
     else:
         A = white.W @ sums.differences[1:, 1:] @ white.W.T
     require_differences(sums, 1)
-    values, rotation = slowest(A, None, count)
-    W = rotation @ white.W
-    signs = leading_signs(W * white.deviations)
-    return white._replace(W=signs * W, DW=white.DW @ (signs * rotation).T, variances=values)
+    return slowest_linear(white, A, count)

@@ -1,0 +1,72 @@
+"""Stretches of a time series that join up, keeping the differences across their borders."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable
+from typing import NamedTuple
+
+import numpy as np
+
+from sfa_tk.core.accumulate import sequence_sums
+from sfa_tk.core.differences import FIRST_ORDER
+from sfa_tk.core.moments import Sums
+from sfa_tk.core.progress import Progress, no_progress
+from sfa_tk.core.spaces import Polynomial, Space, typical_row
+from sfa_tk.core.stream import Measure, Stream
+from sfa_tk.core.tables import Array, Table, require_finite, row_view
+from sfa_tk.core.whitening import Whitening
+
+
+class Segment(NamedTuple):
+    """The sums of a stretch, and its first and last `lag` rows."""
+
+    sums: Sums
+    head: Array
+    tail: Array
+
+
+class Lagged(NamedTuple):
+    """Measures the monomials of the components of `frame`, or the raw columns if it is None."""
+
+    frame: Whitening | None
+    degree: int
+    lag: int
+
+    def sums(
+        self, sequences: Iterable[tuple[Table, str]], progress: Progress = no_progress
+    ) -> Sums:
+        """Measure separate sequences, each given with its name."""
+        stream = Stream()
+        for x, name in sequences:
+            measure = self._measure(name, progress)
+            if self.lag > 1:
+                require_finite(x, name)  # here the row numbers are still the user's
+            # Differences at a lag are first differences within each of `lag` interleaved strands.
+            for start in range(min(self.lag, len(x))):
+                stream = stream.add(row_view(x, slice(start, None, self.lag)), measure)
+        return stream.sums(measure)
+
+    def segment(self, x: Table, name: str) -> Segment:
+        """Measure one stretch."""
+        return Segment(self.sums([(x, name)]), *self.ends(x))
+
+    def ends(self, x: Table) -> tuple[Array, Array]:
+        """Return copies of the first and the last `lag` rows."""
+        return np.array(x[: self.lag], np.float64), np.array(x[-self.lag :], np.float64)
+
+    def join(self, first: Segment, second: Segment) -> Segment:
+        """Return the stretch in which `second` follows `first`."""
+        sums = first.sums.merge(second.sums)
+        border = np.concatenate([first.tail, second.head])
+        if len(border) > self.lag:
+            sums = Sums(sums.signal, sums.differences + self.sums([(border, "X")]).differences)
+        head = np.concatenate([first.head, second.head])[: self.lag]
+        return Segment(sums, head, np.concatenate([first.tail, second.tail])[-self.lag :])
+
+    def _measure(self, name: str, progress: Progress) -> Measure:
+        frame = self.frame
+
+        def space(x: Table) -> Space:
+            return Polynomial(frame.mean, frame.W, self.degree) if frame else Space(typical_row(x))
+
+        return lambda x, breaks: sequence_sums(space(x), x, name, FIRST_ORDER, breaks, progress)
