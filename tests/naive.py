@@ -6,6 +6,8 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.signal import lfilter
 
+from sfa_tk import sfa_step
+
 
 def signal(rows, columns, seed=0):
     """Mixed autoregressive sources with distinct time scales."""
@@ -56,3 +58,12 @@ def assert_same_up_to_sign(actual, expected, atol=1e-8):
 def assert_white(y, atol=1e-8):
     np.testing.assert_allclose(y.mean(axis=0), 0, atol=atol)
     np.testing.assert_allclose(np.atleast_2d(np.cov(y.T)), np.eye(y.shape[1]), atol=atol)
+
+
+def trained(hdl, *chunks, method=None, solver=None):
+    """Take a handle through all its steps."""
+    for step in ["preprocessing", "expansion"][: hdl.deg]:
+        for chunk in chunks:
+            sfa_step(hdl, chunk, step, method)
+    sfa_step(hdl, [], "sfa", solver)
+    return hdl

@@ -1,0 +1,135 @@
+"""Each fast path of the engine gives what the literal computation gives."""
+
+import subprocess
+import sys
+import threading
+from itertools import combinations
+
+import numpy as np
+import pytest
+from naive import expand, signal
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import lfilter
+from scipy.spatial.distance import cdist
+from threadpoolctl import threadpool_info, threadpool_limits
+
+from sfa_tk.core.accumulate import sequence_sums
+from sfa_tk.core.class_pairs import pair_sums
+from sfa_tk.core.differences import FILTERS
+from sfa_tk.core.monomials import affine_map, lift
+from sfa_tk.core.neighbours import nearest
+from sfa_tk.core.parallel import share
+from sfa_tk.core.project import project
+from sfa_tk.core.spaces import Polynomial, Space
+
+
+def space_and_features(x, degree):
+    if degree == 1:
+        return Space(x[0]), x
+    W = np.random.default_rng(1).normal(size=(x.shape[1] - 1, x.shape[1])) / x.shape[1]
+    return Polynomial(x[0], W, degree), expand((x - x[0]) @ W.T, degree)
+
+
+def assert_sums(sums, z, differences):
+    assert sums.signal.n == len(z)
+    assert_allclose(sums.signal.mean, z.mean(axis=0), atol=1e-10)
+    assert_allclose(sums.signal.covariance(), np.cov(z.T), atol=1e-10)
+    rows = np.column_stack([np.ones(len(differences)), differences])
+    assert_allclose(sums.differences / len(rows), rows.T @ rows / len(rows), atol=1e-10)
+
+
+@pytest.fixture(params=[1, 3], ids="{} threads".format)
+def threads(request):
+    with threadpool_limits(request.param):
+        yield
+
+
+@pytest.mark.parametrize(
+    ("rows", "columns", "degree"),
+    [(50, 3, 2), (20_000, 3, 1), (20_001, 40, 1), (9001, 4, 3), (2500, 18, 2), (9001, 21, 2)],
+)
+@pytest.mark.parametrize(("ax_type", "breaks"), [("ORD1", ()), ("ORD3a", ()), ("SCD", (1, 9, 11))])
+def test_sequence_sums(threads, rows, columns, degree, ax_type, breaks):
+    x, taps = signal(rows, columns), FILTERS[ax_type]
+    space, z = space_and_features(x, degree)
+    steps = [lfilter(taps, 1, part, axis=0)[len(taps) - 1 :] for part in np.split(z, breaks)]
+    assert_sums(sequence_sums(space, x, "x", taps, breaks), z, np.vstack(steps))
+
+
+@pytest.mark.parametrize("breaks", [(), (1, 30, 32)])
+def test_pair_sums_against_explicit_pairs(breaks):
+    x = signal(70, 4)
+    space, z = space_and_features(x, 2)
+    pairs = [a - b for part in np.split(z, breaks) for a, b in combinations(part, 2)]
+    assert_sums(pair_sums(space, x, "x", breaks), z, np.array(pairs))
+
+
+def test_one_large_class_equals_a_batch_of_it(threads):
+    x = signal(5001, 18)
+    space, _ = space_and_features(x, 2)
+    # A class of one row has no pairs.
+    batch = pair_sums(space, x, "x", [5000]).differences
+    assert_allclose(
+        pair_sums(space, x[:5000], "x").differences / 5000**2, batch / 5000**2, atol=1e-10
+    )
+
+
+@pytest.mark.parametrize("rows", [1, 70, 9001])
+@pytest.mark.parametrize(("columns", "degree"), [(3, 1), (40, 1), (4, 2), (15, 2), (4, 3)])
+@pytest.mark.parametrize("outputs", [1, 3, 30])
+def test_project(threads, rows, columns, degree, outputs):
+    x = signal(rows, columns)
+    space, z = space_and_features(x, degree)
+    weights = np.random.default_rng(2).normal(size=(outputs, z.shape[1]))
+    assert_allclose(
+        project(space, x, "x", weights, z[0] + 1), (z - z[0] - 1) @ weights.T, atol=1e-9
+    )
+
+
+@pytest.mark.parametrize(("new", "old", "degree"), [(3, 3, 2), (2, 4, 3), (3, 1, 4), (2, 2, 1)])
+def test_lift_maps_monomials(new, old, degree):
+    rng = np.random.default_rng(3)
+    x, W, offset = rng.normal(size=(9, old)), rng.normal(size=(new, old)), rng.normal(size=new)
+    lifted = (
+        np.column_stack([np.ones(9), expand(x, degree)]) @ lift(affine_map(W, offset), degree).T
+    )
+    assert_allclose(lifted[:, 1:], expand(x @ W.T + offset, degree), atol=1e-10)
+
+
+@pytest.mark.parametrize("columns", [2, 20])
+def test_nearest_by_tree_and_by_products(columns):
+    known, y = np.split(signal(1500, columns) + 1e6, [1000])
+    assert_array_equal(nearest(known, y, "y"), cdist(y, known).argmin(axis=1))
+
+
+def test_a_failure_stops_the_other_threads_and_restores_blas():
+    failed, done = threading.Event(), []
+
+    def work(items):
+        for item in items:
+            if item == 0:
+                failed.set()
+                raise KeyboardInterrupt
+            failed.wait()
+            threading.Event().wait(0.01)
+            done.append(item)
+
+    with threadpool_limits(2):
+        with pytest.raises(KeyboardInterrupt):
+            share(work, range(2000))
+        assert {pool["num_threads"] for pool in threadpool_info()} == {2}
+    assert len(done) < 1000
+
+
+def test_the_toolkit_needs_only_numpy_and_scipy():
+    script = """
+import sys
+for name in ("threadpoolctl", "sklearn", "pandas", "matplotlib", "tqdm", "dask", "h5py"):
+    sys.modules[name] = None
+import numpy as np, sfa_tk
+y, _ = sfa_tk.sfa2(np.random.default_rng(0).normal(size=(40_000, 3)))
+assert np.allclose(np.cov(y.T), np.eye(9))
+import sfa_tk.estimators
+"""
+    error = subprocess.run([sys.executable, "-c", script], capture_output=True, text=True).stderr
+    assert "comes with the extra 'full'" in error.splitlines()[-1]
