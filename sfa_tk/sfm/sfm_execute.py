@@ -6,7 +6,8 @@ from collections.abc import Mapping
 from typing import Any
 
 from sfa_tk.core.folding.frame import Frame
-from sfa_tk.core.tables import Array, as_table
+from sfa_tk.core.tables import Array
+from sfa_tk.matlab.handle import matching_table
 from sfa_tk.sfm.model import as_model
 
 
@@ -18,7 +19,7 @@ def sfm_execute(model: Mapping[str, Any], x: Any) -> Array:
     model : FoldingModel
         From `sfm_train` or `sfm_load`.
     x : array_like of shape (n, m)
-        A 1-D array of length m is one row.
+        A 1-D array of length m is one row. A data frame's columns are matched by name.
 
     Returns
     -------
@@ -30,5 +31,5 @@ def sfm_execute(model: Mapping[str, Any], x: Any) -> Array:
     sfm_train
     """
     model = as_model(model)
-    table = as_table(x, "x", len(model.point))
+    table = matching_table(model, x, "x", len(model.point))
     return Frame(model.point, model.axes).fold(table, "x", model.vectors)

@@ -19,7 +19,7 @@ def sfm_load(filename: str | os.PathLike[str]) -> FoldingModel:
     Returns
     -------
     FoldingModel
-        Fields that the user added come back in MATLAB's shapes.
+        With any fields that the user added.
 
     See Also
     --------
@@ -29,7 +29,7 @@ def sfm_load(filename: str | os.PathLike[str]) -> FoldingModel:
         point = fields.vector("point")
         m = len(point)
         return FoldingModel(
-            fields,
+            fields.extras(),
             fold_at=fields["fold_at"],
             solver=fields["solver"],
             alpha=fields.number("alpha"),

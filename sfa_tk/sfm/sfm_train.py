@@ -11,6 +11,7 @@ from sfa_tk.core.folding.train import Recipe, train
 from sfa_tk.core.labels import as_labels, encode
 from sfa_tk.core.tables import as_table
 from sfa_tk.matlab.arguments import is_nothing
+from sfa_tk.matlab.handle import named_columns
 from sfa_tk.matlab.options import Opts, Pars
 from sfa_tk.sfm.model import FoldingModel
 
@@ -81,4 +82,5 @@ def sfm_train(
         objective=fit.objective,
         exact=fit.exact,
         converged=fit.converged,
+        **named_columns(x),
     )

@@ -5,6 +5,7 @@ import pickle
 from pathlib import Path
 
 import numpy as np
+import pandas as pd
 import pytest
 from folding_cases import clouds
 from scipy.io import loadmat, savemat
@@ -19,7 +20,7 @@ FIXTURE = Path(__file__).parents[1] / "fixtures" / "format1" / "sfm.mat"
 def test_saving_pickling_and_copying_change_nothing(tmp_path, columns, classes):
     x, codes = clouds(np.random.default_rng(0), 30, columns, 2)
     model = sfm_train(x, np.array(classes)[codes], {"fold_at": "class"})
-    model.note = "first try"
+    model.update(note="first try", run=3)
     sfm_save(model, tmp_path / "model")
     assert [path.name for path in tmp_path.iterdir()] == ["model.mat"]
     loaded = sfm_load(tmp_path / "model")
@@ -27,6 +28,16 @@ def test_saving_pickling_and_copying_change_nothing(tmp_path, columns, classes):
         assert type(twin) is type(model)
         np.testing.assert_equal(dict(twin), dict(model))
         np.testing.assert_array_equal(sfm_execute(twin, x), sfm_execute(model, x))
+
+
+def test_column_names_are_saved_and_matched(tmp_path):
+    x, labels = clouds(np.random.default_rng(0), 30, 2, 2)
+    frame = pd.DataFrame(x, columns=["größe", "b"])
+    sfm_save(sfm_train(frame, labels), tmp_path / "model")
+    model = sfm_load(tmp_path / "model")
+    np.testing.assert_allclose(sfm_execute(model, frame[["b", "größe"]]), sfm_execute(model, x))
+    with pytest.raises(ValueError, match="but training had"):
+        sfm_execute(model, frame.rename(columns={"b": "c"}))
 
 
 def test_format_1_opens_for_ever():
