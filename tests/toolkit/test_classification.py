@@ -129,7 +129,7 @@ def test_settings_are_structs():
     assert (opts["CL"]["epsD"], other["CL"]["epsD"], other.mine) == (0.01, 0.5, [1])
     assert optsDefault().CL is not opts.CL
     assert {"pp_range", "mine"} <= set(dir(other))
-    with pytest.raises(ValueError, match="Use pars.doPB"):
+    with pytest.raises(ValueError, match=r"Use pars\.doPB"):
         parsDefault().doPb = 0
 
 

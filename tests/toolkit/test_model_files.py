@@ -73,7 +73,7 @@ def test_training_resumes_from_a_file_after_every_call(kind, method, tmp_path):
 
 def test_a_custom_expansion_must_be_passed_again(saved, tmp_path):
     tk.sfa_save(tk.sfa2(X[:, 0], expansion=cubes)[1], tmp_path / "custom")
-    with pytest.raises(ValueError, match="expansion=..."):
+    with pytest.raises(ValueError, match="Pass the function"):
         tk.sfa_load(tmp_path / "custom")
     with pytest.raises(ValueError, match="without a custom expansion"):
         tk.sfa_load(saved, expansion=cubes)
@@ -109,7 +109,7 @@ def test_files_of_different_models_are_not_mixed(tmp_path):
     opts = {key: tmp_path / key for key in KEYS}
     x, labels = blobs(99, 2, 3)
     tk.sfaClassModel(x, labels, opts)
-    with pytest.raises(ValueError, match="was not saved as opts.gFilename"):
+    with pytest.raises(ValueError, match=r"was not saved as opts\.gFilename"):
         tk.sfaClassPredict(x, labels, {**opts, "gFilename": opts["xFilename"]})
     tk.sfaClassModel(x[9:], labels[9:], {"sFilename": opts["sFilename"]})
     with pytest.raises(ValueError, match="together with"):

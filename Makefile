@@ -1,0 +1,50 @@
+PYTHON ?= python3
+# MDP and the oldest supported NumPy and SciPy need Python 3.10 or 3.11.
+OLD_PYTHON ?= $(PYTHON)
+OLDEST = numpy==1.23.5 scipy==1.10.1
+BIN = .venv/bin
+
+.PHONY: demo test lint record bench test-oldest
+
+demo: .venv/base
+	$(BIN)/python demo/class_demo2.py
+
+test: .venv/dev
+	$(BIN)/python -m pytest
+
+lint: .venv/dev
+	$(BIN)/ruff check .
+	$(BIN)/ruff format --check .
+	$(BIN)/mypy
+
+record: .venv/dev
+	SFA_TK_RECORD=1 $(BIN)/python -m pytest -m recorded
+
+bench: .venv/peers .venv-mdp/installed
+	$(BIN)/python benchmarks/peers.py --mdp-python .venv-mdp/bin/python $(ARGS)
+
+test-oldest: .venv-oldest/installed
+	.venv-oldest/bin/python -m pytest tests/core tests/toolkit tests/test_recorded.py
+
+.venv/base: setup.cfg
+	$(PYTHON) -m venv .venv
+	$(BIN)/python -m pip install --quiet --editable .
+	touch $@
+
+.venv/dev: .venv/base
+	$(BIN)/python -m pip install --quiet --editable ".[full,dask,dev]"
+	touch $@
+
+.venv/peers: .venv/dev
+	$(BIN)/python -m pip install --quiet sklearn-sfa deeptime
+	touch $@
+
+.venv-mdp/installed:
+	$(OLD_PYTHON) -m venv .venv-mdp
+	.venv-mdp/bin/python -m pip install --quiet $(OLDEST) MDP==3.6 threadpoolctl
+	touch $@
+
+.venv-oldest/installed: setup.cfg
+	$(OLD_PYTHON) -m venv .venv-oldest
+	.venv-oldest/bin/python -m pip install --quiet $(OLDEST) pandas threadpoolctl pytest --editable .
+	touch $@

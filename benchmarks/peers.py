@@ -1,0 +1,170 @@
+"""Measure sfa_tk beside its peers, with the same BLAS kernel and threads, and compare the answers.
+
+`make bench` sets up the peers and runs this. Each cell is the fastest peer's time over ours.
+"""
+
+import argparse
+import json
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+from measure import best_time
+from threadpoolctl import threadpool_info
+
+SHAPES = [(1_000_000, 5), (200_000, 12), (100_000, 24), (50_000, 50)]
+OTHER_SHAPES = [(600_001, 3), (300_000, 8), (77_777, 17), (30_000, 35)]
+OURS = ["toolkit", "estimator"]
+SFA_PEERS = ["MDP", "sklearn-sfa", "deeptime"]
+
+
+def groups(shapes):
+    """Return, per title, the jobs and the measurement that the title compares."""
+    quadratic = [("series", *shape, 2) for shape in shapes]
+    linear = [("series", 1_000_000, 20, 1), ("series", 50_000, 500, 1)]
+    small = [("series", 5000, 5, 2), ("series", 5000, 5, 1), ("classes", 160, 12, 2)]
+    chunks = [("chunks", 100_000, 12, 2), ("chunks", 100_000, 12, 1)]
+    return {
+        "Quadratic fit": (quadratic, "fit"),
+        "Quadratic apply": (quadratic, "apply"),
+        "Classify": ([("classes", *shape, 2) for shape in shapes], "fit"),
+        "Linear fit": (linear, "fit"),
+        "Small fit": (small + chunks, "fit"),
+        "One row applied": ([quadratic[1], quadratic[3], linear[0]], "one row"),
+        "Peak memory": (quadratic, "memory"),
+    }
+
+
+def contestants(task, rows, columns, degree):
+    if task == "classes":
+        return [*OURS, "PCA + LDA", "toolkit, all outputs"]
+    if task == "chunks":
+        # Only MDP can whiten in chunks, and sklearn-sfa cannot train in them.
+        return [*OURS, "MDP", *(["deeptime"] if degree == 1 else [])]
+    return [*OURS, *SFA_PEERS, *(["bare BLAS"] if degree == 1 and rows > 5000 else [])]
+
+
+def run_job(job, mdp_python, names=None):
+    """Measure every contestant on a job, and insist that they ran alike and agree."""
+    kernel = next(pool.get("architecture") for pool in threadpool_info())
+    environment = {**os.environ, **({"OPENBLAS_CORETYPE": kernel} if kernel else {})}
+    results = {}
+    for name in names or contestants(*job):
+        script = Path(__file__).with_name("contestants.py")
+        command = [
+            mdp_python if name == "MDP" else sys.executable,
+            script,
+            json.dumps([name, *job]),
+        ]
+        output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
+        results[name] = json.loads(output)
+    ours = results["toolkit"]
+    for name, result in results.items():
+        if result["blas"] != ours["blas"]:
+            sys.exit(f"{name} ran on {result['blas']}, not {ours['blas']}. Set OPENBLAS_CORETYPE.")
+        if job[0] == "classes":
+            agrees = np.mean(np.equal(result["answer"], ours["answer"])) > 0.97
+        else:
+            agrees = abs(np.corrcoef(result["answer"], ours["answer"])[0, 1]) > 0.9999
+        if not agrees:
+            sys.exit(f"{name} and the toolkit disagree on {job}.")
+    return results
+
+
+def label(task, rows, columns, degree):
+    size = f"{rows // 100:,} chunks of 100" if task == "chunks" else f"{rows:,}"
+    return f"{size} × {columns}" + (", linear" if degree == 1 else "")
+
+
+def shown(value, key):
+    if key == "memory":
+        return f"{value:.0f} MB"
+    return (
+        f"{value * 1e6:.0f} µs"
+        if value < 1e-3
+        else f"{value * 1e3:.3g} ms"
+        if value < 1
+        else f"{value:.2f} s"
+    )
+
+
+def multiply_rate():
+    square = np.random.default_rng(0).random((3000, 3000))
+    return 2 * 3000**3 / best_time(lambda: square @ square)
+
+
+def remark(title, job, results, rate):
+    """Return what else there is to say of a row."""
+    _, rows, columns, _ = job
+    ours = results["toolkit"]["fit"]
+    if title == "Quadratic fit":
+        plain = 2 * rows * (columns * (columns + 3) // 2) ** 2  # two symmetric products
+        return f"{plain / ours / rate:.0%} of the multiply rate"
+    if title == "Linear fit":
+        return f"bare BLAS and LAPACK: {shown(results['bare BLAS']['fit'], 'fit')}"
+    if title == "Classify":
+        return f"with all outputs: {results['PCA + LDA']['fit'] / results['toolkit, all outputs']['fit']:.1f} ×"
+    return ""
+
+
+def import_milliseconds():
+    """Return the time of `import sfa_tk` once NumPy and scipy.linalg are loaded."""
+    script = "import scipy.linalg, time; t = time.perf_counter(); import sfa_tk; print(time.perf_counter() - t)"
+    return 1e3 * min(
+        float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5)
+    )
+
+
+def draw(rows, path):
+    from matplotlib.figure import Figure
+
+    figure = Figure(figsize=(7.5, 0.3 * len(rows) + 1), layout="constrained")
+    axes = figure.subplots()
+    for shift, name, ratios in zip((-0.2, 0.2), OURS, np.array([row[1] for row in rows]).T):
+        axes.barh(np.arange(len(rows)) + shift, ratios - 1, 0.4, left=1, label=name)
+    axes.set_yticks(range(len(rows)), [row[0] for row in rows])
+    axes.set(xscale="log", xlabel="times as fast as the fastest peer", ylim=(len(rows) - 0.4, -0.6))
+    axes.set_xticks([1, 2, 3, 5, 10, 20], ["1", "2", "3", "5", "10", "20"])
+    axes.grid(axis="x", alpha=0.4)
+    axes.legend(loc="lower right")
+    figure.savefig(path, dpi=90)
+
+
+def main():
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--mdp-python", required=True, help="a Python that can import MDP")
+    parser.add_argument("--other-shapes", action="store_true", help="use four other shapes")
+    parser.add_argument("--chart", help="save a chart of the ratios to this file")
+    args = parser.parse_args()
+    rate, measured, bars = multiply_rate(), {}, []
+    print("| Work | Fastest peer | Toolkit | Estimator | |\n|---|---|---|---|---|")
+    for title, (jobs, key) in groups(OTHER_SHAPES if args.other_shapes else SHAPES).items():
+        ratios = []
+        for job in jobs:
+            results = measured[job] = measured.get(job) or run_job(job, args.mdp_python)
+            peers = ["MDP"] if key == "memory" else results.keys() & {*SFA_PEERS, "PCA + LDA"}
+            best, peer = min((results[name][key], name) for name in peers)
+            ratios.append([best / results[name][key] for name in OURS])
+            cells = [
+                f"{shown(results[n][key], key)}, **{r:.1f} ×**" for n, r in zip(OURS, ratios[-1])
+            ]
+            work = f"{title}, {'classes, ' * (job[0] == 'classes' and title != 'Classify')}{label(*job)}"
+            row = [work, f"{peer} {shown(best, key)}", *cells, remark(title, job, results, rate)]
+            print(f"| {' | '.join(row)} |", flush=True)
+            if key != "memory":
+                bars.append((work, ratios[-1]))
+        if title in ("Quadratic fit", "Classify"):
+            means = " | ".join(f"**{mean:.1f} ×**" for mean in np.exp(np.log(ratios).mean(axis=0)))
+            print(f"| {title}, geometric mean | | {means} | |")
+    print(
+        f"\nBLAS kernel and threads: {results['toolkit']['blas']}; multiply rate {rate / 1e9:.0f} GFLOP/s"
+    )
+    print(f"import sfa_tk: {import_milliseconds():.0f} ms")
+    if args.chart:
+        draw(bars, args.chart)
+
+
+if __name__ == "__main__":
+    main()

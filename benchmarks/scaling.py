@@ -1,0 +1,110 @@
+"""How time and memory grow: each call at a usual size and at ten times that."""
+
+import tempfile
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+from measure import added_megabytes, best_time, labelled_rows, time_series
+
+import sfa_tk as tk
+from sfa_tk.estimators import SFA, SFAClassifier
+
+QUIET = {"verbose": 0}
+
+
+def train(hdl, x):
+    for step in ("preprocessing", "expansion", "sfa"):
+        tk.sfa_step(hdl, x, step)
+
+
+def gauss(CL, columns, rows):
+    y, labels = labelled_rows(rows, columns, 10)
+
+    def run():
+        hdg = tk.gaussCreate(10, columns)
+        tk.gaussClassifier(hdg, y[::2], labels[::2], "train", CL)
+        tk.gaussClassifier(hdg, y[1::2], None, "apply")
+
+    return run
+
+
+def bootstrap(rows):
+    x, labels = labelled_rows(rows, 90, 10)
+    return partial(tk.sfaPBootstrap, labels, x, {}, {"ncopies": 2 * rows})
+
+
+def load(folder, rows):
+    x, labels = labelled_rows(rows, 20, 10)
+    path = Path(folder, "table.csv")
+    np.savetxt(path, np.column_stack([x, labels]), "%.6g", ",")
+    return partial(tk.dataLoad, {}, {"dataset": path})
+
+
+def calls(folder):
+    """Return, per title, the usual number of rows and a function from rows to the call."""
+
+    def on_series(function, columns):
+        return lambda rows: partial(function, time_series(rows, columns))
+
+    def fourth_powers(hdl, u):
+        return np.hstack([u, (u * u) ** 2])
+
+    def default_classifier(rows):
+        return partial(SFAClassifier().fit, *labelled_rows(rows, 16, 10))
+
+    return {
+        "`sfa2`, all outputs, 12 columns": (20_000, on_series(tk.sfa2, 12)),
+        "`sfa2`, custom expansion, 12 columns": (
+            20_000,
+            on_series(partial(tk.sfa2, expansion=fourth_powers), 12),
+        ),
+        "`SFA(10, degree=3).fit`, 10 columns": (20_000, on_series(SFA(10, degree=3).fit, 10)),
+        "`SFAClassifier().fit`, 16 columns": (6000, default_classifier),
+        "`sfaPBootstrap`, 2 copies a row, 90 columns": (2000, bootstrap),
+        "`gaussClassifier`, full, 20 columns": (20_000, partial(gauss, {"aligned": 0}, 20)),
+        "`gaussClassifier`, `nearneig`, 4 columns": (
+            20_000,
+            partial(gauss, {"algo": "nearneig"}, 4),
+        ),
+        "`gaussClassifier`, `nearneig`, 20 columns": (
+            20_000,
+            partial(gauss, {"algo": "nearneig"}, 20),
+        ),
+        "`dataLoad`, CSV, 21 columns": (20_000, partial(load, folder)),
+    }
+
+
+def memory():
+    x, labels = labelled_rows(2_000_000, 20, 5)
+    print(f"Memory added to the {x.nbytes / 1e6:.0f} MB of 2,000,000 × 20:")
+    for title, run in {
+        "sfa_step": partial(train, tk.sfa2_create(20, 10), x),
+        "SFA.fit": partial(SFA(10, degree=2).fit, x),
+        "sfaClassModel, 4 outputs": partial(tk.sfaClassModel, x, labels, {"sfa_range": 4}),
+    }.items():
+        print(f"  {title}: {added_megabytes(run):.0f} MB")
+
+
+def classification():
+    print("\nsfa_classify, 12 columns, 5 classes, default settings:")
+    for rows in (4000, 40_000, 400_000):
+        x, labels = labelled_rows(rows, 12, 5)
+        seconds = best_time(partial(tk.sfa_classify, x, labels, x[:1000], labels[:1000], QUIET))
+        print(f"  {rows:>7,} rows: {seconds * 1e3:6.1f} ms, {seconds / rows * 1e6:.2f} µs a row")
+
+
+def tenfold():
+    print("\n| Call | Rows | Time | Ten times the rows | Growth |\n|---|---|---|---|---|")
+    with tempfile.TemporaryDirectory() as folder:
+        for title, (rows, prepare) in calls(folder).items():
+            usual, large = (best_time(prepare(n), 0.7) * 1e3 for n in (rows, 10 * rows))
+            print(
+                f"| {title} | {rows:,} | {usual:.0f} ms | {large:.0f} ms | {large / usual:.1f} × |"
+            )
+
+
+if __name__ == "__main__":
+    memory()
+    classification()
+    tenfold()
