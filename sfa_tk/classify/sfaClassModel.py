@@ -8,11 +8,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sfa_tk.classify.add_noisy_copies import with_copies
+from sfa_tk.classify.class_sfa import linear_model, train_on_classes
 from sfa_tk.classify.gauss_handle import classifier_settings, trained_classifier
 from sfa_tk.classify.model_set import save_models, save_paths
 from sfa_tk.classify.prediction import whitened
 from sfa_tk.classify.result import Result
 from sfa_tk.classify.sfaPBootstrap import bootstrapped
+from sfa_tk.classify.shrinkage import shrunk_linear, train_shrunk_quadratic
 from sfa_tk.classify.training_set import (
     TrainingSet,
     planned_dimensions,
@@ -20,8 +23,9 @@ from sfa_tk.classify.training_set import (
     training_set,
 )
 from sfa_tk.core.checks import as_count, as_switch
-from sfa_tk.core.tables import Subset, rounding_unit
-from sfa_tk.core.whitening import TOOLKIT_CUTOFF, Whitening, principal, spread_of
+from sfa_tk.core.shrinkage.train import as_shrinkage
+from sfa_tk.core.tables import rounding_unit
+from sfa_tk.core.whitening import TOOLKIT_CUTOFF, principal, spread_of
 from sfa_tk.matlab.arguments import (
     Range,
     as_range,
@@ -33,10 +37,8 @@ from sfa_tk.matlab.arguments import (
 )
 from sfa_tk.matlab.handle import named_columns
 from sfa_tk.matlab.options import Opts, Pars
-from sfa_tk.sfa.sfa1_create import sfa1_create
 from sfa_tk.sfa.sfa2_create import sfa2_create
 from sfa_tk.sfa.sfa_execute import outputs
-from sfa_tk.sfa.sfa_handle import SFAHandle
 from sfa_tk.sfa.sfa_step import sfa_step
 
 
@@ -81,17 +83,28 @@ def trained_models(data: TrainingSet, opts: Opts, pars: Pars) -> Result:
     degree, pp_range, dim = planned_dimensions(data, opts)
     sfa_range, gaussdim = _planned_outputs(opts, dim, len(data.labels.classes))
     raw, settings = as_switch(opts.gaussprj, "opts.gaussprj"), classifier_settings(opts.CL)
-    data = bootstrapped(data, dim, pars)
+    shrinkage = as_shrinkage(opts.shrinkage, "opts.shrinkage")
+    if shrinkage == 0:
+        data = bootstrapped(data, dim, pars)
+    else:
+        data = with_copies(data, as_count(pars.ncopies, "pars.ncopies", 0), pars)
     x, labels = data
-    if degree == 2:
+    if degree == 2 and shrinkage == 0:
         hdl = sfa2_create(pp_range, sfa_range, "PCA2", opts=opts)
         sfa_step(hdl, x, "preprocessing")
-        _train_on_classes(hdl, data, "expansion")
+        train_on_classes(hdl, data, "expansion")
         mean, W = hdl.avg0, hdl.W0
     else:
         white = principal(spread_of(x, "x"), rounding_unit(x), "x", TOOLKIT_CUTOFF)
-        white = white.select(range_slice(shrunk(pp_range, "opts.pp_range", len(white.W))))
-        hdl = _linear_model(data, white if dim < x.shape[1] else None, sfa_range)
+        pp_range = shrunk(pp_range, "opts.pp_range", len(white.W))
+        white = white.select(range_slice(pp_range))
+        if shrinkage == 0:
+            hdl = linear_model(data, white if dim < x.shape[1] else None, sfa_range)
+        elif degree == 1:
+            hdl = shrunk_linear(data, white, sfa_range, shrinkage)
+        else:
+            hdl = sfa2_create(pp_range, None, "PCA2", opts=opts)
+            train_shrunk_quadratic(hdl, data, white, sfa_range, shrinkage)
         mean, W = white.mean, white.W
     y = outputs(hdl, x, "x")
     hdg, with_sfa = trained_classifier(y[:, :gaussdim], "x", labels, settings)
@@ -118,21 +131,3 @@ def _planned_outputs(opts: Opts, dim: int, classes: int) -> tuple[Range, int]:
     if is_nothing(opts.gaussdim):
         return sfa_range, classes - 1
     return sfa_range, as_count(opts.gaussdim, "opts.gaussdim", 1, range_size(sfa_range))
-
-
-def _train_on_classes(hdl: SFAHandle, data: TrainingSet, step: str) -> None:
-    for rows in data.labels.members():
-        sfa_step(hdl, Subset(data.x, rows), step, "CLASSIF")
-    sfa_step(hdl, None, "sfa")
-
-
-def _linear_model(data: TrainingSet, white: Whitening | None, sfa_range: Range) -> SFAHandle:
-    """Run linear SFA, on the principal components if given. The handle takes x either way."""
-    if white is None:
-        hdl = sfa1_create(sfa_range)
-        _train_on_classes(hdl, data, "preprocessing")
-        return hdl
-    components = data._replace(x=whitened(data.x, white.mean, white.W))
-    hdl = _linear_model(components, None, shrunk(sfa_range, "opts.sfa_range", len(white.W)))
-    hdl.update(SF=hdl.SF @ white.W, avg0=white.mean)
-    return hdl

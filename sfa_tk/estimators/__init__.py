@@ -4,7 +4,9 @@ from sfa_tk.core.extras import require
 
 require("sklearn", "sfa_tk.estimators")
 
+from sfa_tk.estimators.bootstrap import ParametricBootstrap  # noqa: E402
+from sfa_tk.estimators.classifier import SFAClassifier  # noqa: E402
 from sfa_tk.estimators.sfa import SFA  # noqa: E402
 from sfa_tk.estimators.space_folding import SpaceFolding  # noqa: E402
 
-__all__ = ["SFA", "SpaceFolding"]
+__all__ = ["SFA", "ParametricBootstrap", "SFAClassifier", "SpaceFolding"]

@@ -1,0 +1,168 @@
+"""The parametric bootstrap around any classifier."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from typing import Any
+
+import numpy as np
+from sklearn.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin, clone
+from sklearn.utils import get_tags
+from sklearn.utils.metaestimators import available_if
+from sklearn.utils.validation import check_is_fitted
+
+from sfa_tk.core.bootstrap import noisy_copies
+from sfa_tk.core.checks import as_count, as_number
+from sfa_tk.core.tables import as_matrix, is_frame, require_finite
+from sfa_tk.estimators.seeds import seeded_generator
+from sfa_tk.estimators.targets import checked_labels
+from sfa_tk.estimators.validation import checked_table, is_dask
+
+
+def _inner_has(method: str) -> Callable[[Any], bool]:
+    return lambda self: hasattr(getattr(self, "estimator_", self.estimator), method)
+
+
+class ParametricBootstrap(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
+    """Fit a classifier on the training rows plus noisy copies of them.
+
+    Only `fit` adds copies, so in cross-validation none stems from a test row. Put a parameter
+    search around this estimator, not inside it, where the copies would be scored too.
+
+    Parameters
+    ----------
+    estimator : classifier
+        A clone of it is fitted.
+    n_copies : int, default=200
+        The number of rows to add. Each class gets its share.
+    noise : float, default=1.0
+        The noise's standard deviation, as a multiple of each column's.
+    method : {1, 2, 3}, default=3
+        1 scatters the copies about the rows and 2 about the class means, both with the columns'
+        overall deviations. 3 scatters them about the class means with each class's own deviations,
+        and needs two rows in every class.
+    random_state : int, Generator, RandomState or None, default=0
+        Draws the copies. The classifier keeps its own seed.
+
+    Attributes
+    ----------
+    estimator_ : classifier
+        The fitted clone.
+    classes_ : ndarray of shape (n_classes,)
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if `X` had column names.
+
+    References
+    ----------
+    W. Konen, "SFA classification with few training data: Improvements with parametric bootstrap",
+    2012.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sklearn.ensemble import RandomForestClassifier
+    >>> from sfa_tk.estimators import ParametricBootstrap
+    >>> X, y = load_wine(return_X_y=True)
+    >>> forest = RandomForestClassifier(30, random_state=0)
+    >>> ParametricBootstrap(forest).fit(X[::6], y[::6]).score(X, y) > 0.9
+    True
+    """
+
+    def __init__(
+        self,
+        estimator: Any,
+        n_copies: int = 200,
+        *,
+        noise: float = 1.0,
+        method: int = 3,
+        random_state: Any = 0,
+    ) -> None:
+        self.estimator = estimator
+        self.n_copies = n_copies
+        self.noise = noise
+        self.method = method
+        self.random_state = random_state
+
+    def fit(self, X: Any, y: Any) -> ParametricBootstrap:
+        """Add the copies and fit the classifier. If that fails, an earlier fit stays as it was.
+
+        Parameters
+        ----------
+        X : array_like of shape (n_samples, n_features)
+        y : array_like of shape (n_samples,)
+            Labels of two classes or more.
+
+        Returns
+        -------
+        self
+        """
+        count, noise = as_count(self.n_copies, "n_copies", 0), as_number(self.noise, "noise")
+        method, rng = as_count(self.method, "method", 1, 3), seeded_generator(self.random_state)
+        draft = copy.copy(self)
+        x = as_matrix(checked_table(draft, X, reset=True), "X")
+        labels = checked_labels(self, y, len(x), 2 if method == 3 else 1)
+        sources, copies = noisy_copies(x, "X", labels, count, noise, method, rng)
+        rows = np.concatenate([x, copies])
+        codes = np.concatenate([labels.codes, labels.codes[sources]])
+        # The classifier may pick columns by name, and weight classes by label.
+        table = type(X)(rows, columns=X.columns) if is_frame(X) else rows
+        draft.estimator_ = clone(self.estimator).fit(table, labels.classes[codes])
+        draft.classes_ = labels.classes
+        self.__dict__ = draft.__dict__
+        return self
+
+    def predict(self, X: Any) -> Any:
+        """Return the classifier's predictions."""
+        return self._delegated("predict", X)
+
+    @available_if(_inner_has("predict_proba"))
+    def predict_proba(self, X: Any) -> Any:
+        """Return the classifier's probabilities."""
+        return self._delegated("predict_proba", X)
+
+    @available_if(_inner_has("predict_log_proba"))
+    def predict_log_proba(self, X: Any) -> Any:
+        """Return the classifier's log-probabilities."""
+        return self._delegated("predict_log_proba", X)
+
+    @available_if(_inner_has("decision_function"))
+    def decision_function(self, X: Any) -> Any:
+        """Return the classifier's decision function."""
+        return self._delegated("decision_function", X)
+
+    @available_if(_inner_has("transform"))
+    def transform(self, X: Any) -> Any:
+        """Return the classifier's transform."""
+        return self._delegated("transform", X)
+
+    @available_if(_inner_has("transform"))
+    def fit_transform(self, X: Any, y: Any) -> Any:
+        """Fit, then transform the rows of `X` without their copies."""
+        return self.fit(X, y).transform(X)
+
+    @available_if(_inner_has("get_feature_names_out"))
+    def get_feature_names_out(self, input_features: Any = None) -> Any:
+        """Return the names of the columns of `transform`."""
+        check_is_fitted(self)
+        return self.estimator_.get_feature_names_out(input_features)
+
+    def set_output(self, *, transform: str | None = None) -> ParametricBootstrap:
+        """Set the container that the classifier's `transform` returns, if it has one."""
+        for inner in (self.estimator, getattr(self, "estimator_", None)):
+            if hasattr(inner, "set_output"):
+                inner.set_output(transform=transform)  # type: ignore[union-attr]
+        return self
+
+    def _delegated(self, method: str, X: Any) -> Any:
+        check_is_fitted(self)
+        if not is_dask(X):
+            require_finite(checked_table(self, X, reset=False), "X")
+        return getattr(self.estimator_, method)(X)
+
+    def __sklearn_tags__(self) -> Any:
+        tags, inner = super().__sklearn_tags__(), get_tags(self.estimator)
+        tags.transformer_tags = inner.transformer_tags
+        tags.non_deterministic = inner.non_deterministic
+        return tags

@@ -1,0 +1,208 @@
+"""Slow Feature Analysis as a scikit-learn classifier."""
+
+from __future__ import annotations
+
+import copy
+from collections.abc import Callable
+from functools import partial
+from typing import Any
+
+import numpy as np
+from sklearn.base import (
+    BaseEstimator,
+    ClassifierMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
+from sklearn.utils.validation import check_is_fitted
+
+from sfa_tk.core.checks import as_count, as_switch
+from sfa_tk.core.extras import require
+from sfa_tk.core.labels import Labels
+from sfa_tk.core.monomials import MAX_EXPANDED_DIM
+from sfa_tk.core.shrinkage.examples import Examples, in_memory
+from sfa_tk.core.shrinkage.train import Classifier, as_shrinkage, train
+from sfa_tk.core.tables import Array, Table, rounding_unit
+from sfa_tk.estimators.dask_blocks import map_blocks, reduce_blocks, row_chunked
+from sfa_tk.estimators.targets import checked_labels
+from sfa_tk.estimators.validation import checked_table, is_dask
+
+# Far higher powers of an outlier would overflow.
+_MAX_DEGREE = 20
+
+
+class SFAClassifier(
+    ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, BaseEstimator
+):
+    """Classify by the functions that vary least within each class.
+
+    A ridge penalty keeps these functions from overfitting few rows. By default the penalty, the
+    scaling of the columns and the function space are chosen by leave-one-out error, so nothing
+    needs tuning. The result is deterministic and does not depend on the order of the rows.
+
+    Parameters
+    ----------
+    degree : int or "auto", default="auto"
+        Use the polynomials of this degree. ``"auto"`` compares quadratic polynomials with sums of
+        Gaussians of several widths.
+    n_pca : int, optional
+        Use only this many principal components of the input. By default all columns are used.
+    shrinkage : float or "auto", default="auto"
+        The ridge added to the scatter matrix of the expanded rows, as a multiple of their total
+        variance. 0 is plain SFA; ``"auto"`` tries 1e-4 to 100. With `degree` and `n_pca` set too,
+        a number leaves nothing to search, and the columns count as standardised.
+    max_xp_dim : int, default=20000
+        The largest number of monomials that is accepted. Up to 2,000 rows, they are never written
+        out in such numbers, and there is no limit.
+    verbose : bool, default=False
+        Show progress bars.
+
+    Attributes
+    ----------
+    classes_ : ndarray of shape (n_classes,)
+    choices_ : list of named tuples
+        The function spaces in use, best first, each with its ``scaling``, its ``degree`` or (for
+        Gaussians) ``gamma``, its ``shrinkage`` and its ``weight`` in the blend.
+    delta_values_ : ndarray of shape (n_components_,)
+        Twice each slow feature's variance within the classes. For classes of equal size, that is
+        the mean squared difference between two rows of a class.
+    n_components_ : int
+        The number of slow features: ``n_classes - 1``, unless the function space holds fewer.
+    n_features_in_ : int
+    feature_names_in_ : ndarray of str
+        Only if `X` had column names.
+
+    Examples
+    --------
+    >>> from sklearn.datasets import load_wine
+    >>> from sfa_tk.estimators import SFAClassifier
+    >>> X, y = load_wine(return_X_y=True)
+    >>> model = SFAClassifier().fit(X[::6], y[::6])
+    >>> model.score(X, y) > 0.9
+    True
+    >>> model.transform(X).shape
+    (178, 2)
+    """
+
+    def __init__(
+        self,
+        degree: int | str = "auto",
+        *,
+        n_pca: int | None = None,
+        shrinkage: float | str = "auto",
+        max_xp_dim: int = MAX_EXPANDED_DIM,
+        verbose: bool = False,
+    ) -> None:
+        self.degree = degree
+        self.n_pca = n_pca
+        self.shrinkage = shrinkage
+        self.max_xp_dim = max_xp_dim
+        self.verbose = verbose
+
+    def fit(self, X: Any, y: Any) -> SFAClassifier:
+        """Learn the slow features and the classes. If that fails, an earlier fit stays as it was.
+
+        Parameters
+        ----------
+        X : array_like or Dask array of shape (n_samples, n_features)
+        y : array_like or Dask array of shape (n_samples,)
+            Labels of two classes or more.
+
+        Returns
+        -------
+        self
+        """
+        degree = None
+        if str(self.degree).lower() != "auto":
+            degree = as_count(self.degree, "degree, unless 'auto',", 1, _MAX_DEGREE)
+        shrinkage = as_shrinkage(self.shrinkage, "shrinkage")
+        limit, verbose = as_count(self.max_xp_dim, "max_xp_dim"), as_switch(self.verbose, "verbose")
+        draft = copy.copy(self)
+        if is_dask(X):
+            X = row_chunked(draft, X, reset=True)
+            X = X.copy().compute_chunk_sizes() if np.isnan(X.shape[0]) else X
+            examples = _distributed(X, checked_labels(self, y, len(X)), verbose)
+        else:
+            table = checked_table(draft, X, reset=True)
+            examples = in_memory(table, "X", checked_labels(self, y, len(table)), verbose)
+        n_pca = None if self.n_pca is None else as_count(self.n_pca, "n_pca", 1, examples.columns)
+        draft._model = model = train(examples, degree, n_pca, shrinkage, limit, verbose)
+        draft.classes_ = examples.labels.classes
+        draft.choices_ = model.choices
+        draft.delta_values_ = model.deltas
+        draft.n_components_ = draft._n_features_out = len(model.deltas)
+        self.__dict__ = draft.__dict__
+        return self
+
+    def predict(self, X: Any) -> Any:
+        """Return the most probable class of each row.
+
+        Parameters
+        ----------
+        X : array_like or Dask array of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples,)
+            A lazy Dask array for a Dask array.
+        """
+        return self._applied(partial(_predicted, self._fitted, self.classes_), X, self.classes_[:0])
+
+    def predict_proba(self, X: Any) -> Any:
+        """Return the probability of each class, in the order of `classes_`.
+
+        Parameters
+        ----------
+        X : array_like or Dask array of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_classes)
+            A lazy Dask array for a Dask array.
+        """
+        return self._applied(self._fitted.probabilities, X, np.empty((0, len(self.classes_))))
+
+    def transform(self, X: Any) -> Any:
+        """Return the slow features, slowest first.
+
+        On the training rows they have zero mean and unit variance, and are uncorrelated.
+
+        Parameters
+        ----------
+        X : array_like or Dask array of shape (n_samples, n_features)
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components_)
+            A lazy Dask array for a Dask array.
+        """
+        return self._applied(self._fitted.slow_features, X, np.empty((0, self.n_components_)))
+
+    def _applied(self, function: Callable[[Table, str], Array], X: Any, like: Array) -> Any:
+        if is_dask(X):
+            return map_blocks(row_chunked(self, X, reset=False), function, like)
+        return function(checked_table(self, X, reset=False), "X")
+
+    @property
+    def _fitted(self) -> Classifier:
+        if "_model" not in self.__dict__:
+            check_is_fitted(self)
+        return self._model
+
+
+def _predicted(model: Classifier, classes: Array, x: Table, name: str) -> Array:
+    return classes[model.logits(x, name).argmax(axis=1)]
+
+
+def _distributed(X: Any, labels: Labels, verbose: bool) -> Examples:
+    """Present a Dask array, whose rows stay with the workers."""
+    small = labels.codes.astype(np.min_scalar_type(len(labels.classes)))
+    codes = require("dask.array", "A Dask array", "dask").from_array(small, chunks=X.chunks[:1])
+
+    def take(rows: Array) -> Array:
+        # Dask fetches ascending rows with one task per block.
+        order = np.argsort(rows)
+        return X[rows[order]].compute()[np.argsort(order)]
+
+    reduce = partial(reduce_blocks, [X, codes], progress=verbose)
+    return Examples(labels, X.shape[1], rounding_unit(np.zeros(0, X.dtype)), "X", reduce, take)
