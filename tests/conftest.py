@@ -8,7 +8,7 @@ from importlib.util import find_spec
 
 import numpy as np
 import pytest
-from octave_reference import REFERENCE_MAT, Live, Recorder, Replay, read_tapes, write_tapes
+from octave_reference import REFERENCE_MAT, Live, Recorder, Replay, path_in, read_tapes, write_tapes
 
 HOW_TO_GET_OCTAVE = (
     "needs GNU Octave and oct2py: install Octave (apt install octave, brew install octave, "
@@ -41,9 +41,8 @@ def octave():
         pytest.skip(HOW_TO_GET_OCTAVE)
     from oct2py import octave as session
 
-    # As arguments, paths travel in a MAT file and are never parsed as Octave code.
-    folders = {str(file.parent) for file in REFERENCE_MAT.glob("*/*.m")}
-    session.feval("addpath", *sorted(folders), nout=0)
+    for folder in sorted({file.parent for file in REFERENCE_MAT.glob("*/*.m")}):
+        session.feval("addpath", path_in(session, folder), nout=0)
     yield session
     session.exit()
 

@@ -6,6 +6,7 @@ file share a MAT file, in which `index` (JSON) names the arrays and equal arrays
 
 import hashlib
 import json
+import os
 from pathlib import Path
 
 import numpy as np
@@ -14,6 +15,15 @@ from scipy.io import loadmat, savemat
 
 REFERENCE_MAT = Path(__file__).resolve().parents[1] / "reference_mat"
 RECORD_COMMAND = "SFA_TK_RECORD=1 python -m pytest -m recorded"
+
+
+def path_in(session, path):
+    """Return a path as an argument for the next `session.feval`.
+
+    It travels as bytes, since Octave 7 cuts short the non-ASCII strings that SciPy writes.
+    """
+    session.feval("char", list(os.fsencode(path)), store_as="path_argument")
+    return session.get_pointer("path_argument")
 
 
 class Live:
@@ -75,6 +85,8 @@ def _plain(value):
         return {key: _plain(entry) for key, entry in value.items()}
     if isinstance(value, np.ndarray):
         return tuple(map(_plain, value.flat)) if value.dtype == object else value.copy()
+    if isinstance(value, list) and not value:
+        return np.zeros((0, 0))  # oct2py's [], which as a tuple would go back as a cell array
     if isinstance(value, (tuple, list)):
         return tuple(map(_plain, value))
     return value.item() if isinstance(value, np.generic) else value

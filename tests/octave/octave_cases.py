@@ -43,3 +43,36 @@ def assert_same_predictions(res, expected):
         assert_same_labels(res[name], expected[name])
     assert_close(res["errtrn"], expected["errtrn"])
     assert_close(res["errtst"], expected["errtst"])
+
+
+def signals(rng):
+    """Four mixed signals of different slowness with offsets: 90 rows to train and 16 to test."""
+    t = np.arange(106)[:, None]
+    sources = np.sin(t * [0.07, 0.19, 0.43, 0.9] + rng.uniform(0, 6, 4))
+    sources += 0.3 * rng.standard_normal(sources.shape)
+    rotation = np.linalg.qr(rng.standard_normal((4, 4)))[0]
+    x = sources * [1, 3, 0.5, 2] @ rotation + rng.normal(0, 5, 4)
+    return x[:90], x[90:]
+
+
+def patterns(rng, counts, features):
+    """Overlapping classes, shuffled: x, realclass, and 24 rows of xtst and realc_tst.
+
+    Give unequal counts: equal ones repeat an eigenvalue, which leaves its outputs undefined.
+    """
+    labels = np.array([7, -2, 30, 4, 11])[: len(counts)]
+    centres = rng.standard_normal((len(counts), features))
+    spreads = rng.uniform(0.5, 1.5, centres.shape)
+
+    def sample(members):
+        noise = rng.standard_normal((len(members), features))
+        return 3 + centres[members] + spreads[members] * noise, labels[members]
+
+    members = rng.permutation(np.repeat(np.arange(len(counts)), counts))
+    return *sample(members), *sample(np.arange(24) % len(counts))
+
+
+def bootstrap_draws(seed, x):
+    """What the port draws from this seed, with noise to spare: the reference counts for itself."""
+    rng = np.random.default_rng(seed)
+    return {"order": rng.permutation(len(x)) + 1, "noise": rng.standard_normal((200, x.shape[1]))}

@@ -12,7 +12,7 @@ from octave_cases import (
     full_opts,
     split,
 )
-from octave_reference import REFERENCE_MAT
+from octave_reference import REFERENCE_MAT, path_in
 from scipy.io import loadmat
 
 
@@ -68,7 +68,8 @@ def test_sfatk_models(octave, name):
         assert_close(hdl[key], strct[key])
     assert_close_up_to_sign(octave.feval("sfa_execute", hdl, real["xtst"]), real["ytst"])
 
-    saved = octave.feval("sfa_load", str(REFERENCE_MAT / "recorded" / f"sfatk101_{name}.mat"))
+    file = REFERENCE_MAT / "recorded" / f"sfatk101_{name}.mat"
+    saved = octave.feval("sfa_load", path_in(octave, file))
     assert {key: np.shape(hdl[key]) for key in saved} == {k: np.shape(v) for k, v in saved.items()}
     assert_close(octave.feval("sfa_execute", saved, real["xtst"]), real["ytst"])
 

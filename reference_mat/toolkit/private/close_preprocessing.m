@@ -12,6 +12,8 @@ function hdl = close_preprocessing(hdl)
       [hdl.W0, hdl.DW0, hdl.D0] = lcov_pca(moments, hdl.pp_range);
     case 'PCAVAR'
       hdl.W0 = unit_variance(moments);
+      hdl.DW0 = pinv(hdl.W0);
+      hdl.D0 = sum(hdl.DW0 .^ 2, 1)';
       hdl.pp_range = size(hdl.W0, 1);
     case 'SFA1'
       linear = sfa1_create(hdl.pp_range, 'ORD1');
