@@ -6,18 +6,15 @@ import copy
 import warnings
 from typing import Any
 
-import numpy as np
 from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sklearn.exceptions import ConvergenceWarning
-from sklearn.utils import check_random_state
-from sklearn.utils.multiclass import check_classification_targets
 from sklearn.utils.validation import check_is_fitted
 
-from sfa_tk.core.checks import as_generator
 from sfa_tk.core.folding.frame import Frame
 from sfa_tk.core.folding.train import Recipe, train
-from sfa_tk.core.labels import as_labels, encode
 from sfa_tk.core.tables import Array
+from sfa_tk.estimators.seeds import seeded_generator
+from sfa_tk.estimators.targets import checked_labels
 from sfa_tk.estimators.validation import checked_table
 
 
@@ -118,14 +115,10 @@ class SpaceFolding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         """
         names = list(Recipe._fields)
         recipe = Recipe.checked(names, [getattr(self, name) for name in names])
-        if y is None:
-            raise ValueError("SpaceFolding requires y to be passed, but the target y is None.")
         draft = copy.copy(self)
         table = checked_table(draft, X, reset=True)
-        y = as_labels(np.asanyarray(y) if hasattr(y, "__array__") else y, "y", len(table))
-        check_classification_targets(y)
-        labels = encode(y)
-        fit = train(table, "X", labels, "y", recipe, self._generator())
+        labels = checked_labels(self, y, len(table))
+        fit = train(table, "X", labels, "y", recipe, seeded_generator(self.random_state))
         if not fit.converged:
             warnings.warn(fit.complaint("max_iter", "tol"), ConvergenceWarning, stacklevel=2)
         self.__dict__ = draft.__dict__
@@ -153,12 +146,6 @@ class SpaceFolding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         check_is_fitted(self)
         table = checked_table(self, X, reset=False)
         return Frame(self.folding_point_, self.axes_).fold(table, "X", self.folding_vectors_)
-
-    def _generator(self) -> np.random.Generator:
-        seed = self.random_state
-        if seed is None or isinstance(seed, np.random.RandomState):
-            seed = check_random_state(seed).randint(2**31 - 1)
-        return as_generator(seed, "random_state")
 
     @property
     def _n_features_out(self) -> int:
