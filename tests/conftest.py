@@ -33,13 +33,16 @@ def pytest_collection_modifyitems(items):
 
 
 @pytest.fixture(scope="session")
-def octave():
+def octave(tmp_path_factory):
     """One oct2py session, with the folders of reference_mat/ on its path."""
     if not (find_spec("oct2py") and shutil.which(os.environ.get("OCTAVE_EXECUTABLE", "octave"))):
         if switched_on("SFA_TK_REQUIRE_OCTAVE") or switched_on("SFA_TK_RECORD"):
             pytest.fail(f"This run {HOW_TO_GET_OCTAVE}", pytrace=False)
         pytest.skip(HOW_TO_GET_OCTAVE)
-    from oct2py import octave as session
+    # The import starts Octave and pastes the working directory into a command, quotes and all.
+    with pytest.MonkeyPatch.context() as patch:
+        patch.chdir(tmp_path_factory.mktemp("octave"))
+        from oct2py import octave as session
 
     for folder in sorted({file.parent for file in REFERENCE_MAT.glob("*/*.m")}):
         session.feval("addpath", path_in(session, folder), nout=0)

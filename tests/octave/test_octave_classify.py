@@ -144,7 +144,8 @@ def test_classify_ample_data(reference, opts):
 @pytest.mark.parametrize("aligned", [0, 1])
 @pytest.mark.parametrize("ncmethod", [1, 2, 3])
 def test_classify_marginal_data(reference, ncmethod, aligned):
-    opts = {"sfa_range": 4, "CL": {"aligned": aligned}}
+    # K - 1 outputs: copies can make two classes equally large, and later eigenvalues then repeat.
+    opts = {"sfa_range": 2, "CL": {"aligned": aligned}}
     pars = {"ncmethod": ncmethod, "ncsort": aligned}
     res = compare_classify(reference, reference.draw(patterns, MARGINAL, 4), opts, pars)
     assert len(res.y) == 26
