@@ -14,6 +14,7 @@ from sfa_tk.classify import (
     sfaClassPredict,
     sfaPBootstrap,
 )
+from sfa_tk.data import dataLoad, divide_rand
 from sfa_tk.lcov import (
     lcov_clear,
     lcov_clearall,
@@ -48,6 +49,8 @@ from sfa_tk.sfm import sfm_execute, sfm_load, sfm_save, sfm_train
 
 __all__ = [
     "add_noisy_copies",
+    "dataLoad",
+    "divide_rand",
     "eta",
     "etaval",
     "expansion",

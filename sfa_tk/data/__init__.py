@@ -1,0 +1,6 @@
+"""Data sets: bundled, synthetic, and the user's own files."""
+
+from sfa_tk.data.dataLoad import dataLoad
+from sfa_tk.data.divide_rand import divide_rand
+
+__all__ = ["dataLoad", "divide_rand"]

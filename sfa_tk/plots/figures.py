@@ -1,0 +1,50 @@
+"""Making, saving and showing figures."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping
+from pathlib import Path
+from typing import Any
+
+from matplotlib.backends import backend_registry
+from matplotlib.backends.registry import BackendFilter
+from matplotlib.figure import Figure
+
+
+def new_figure(width: float, height: float) -> Figure:
+    """Return a figure that pyplot does not hold on to, so that loops leak nothing."""
+    return Figure(figsize=(width, height), layout="constrained")
+
+
+def plain(text: Any) -> str:
+    """Keep a user's text from being read as a formula."""
+    return str(text).replace("$", r"\$")
+
+
+def show(figures: Iterable[Figure], block: bool = False) -> None:
+    """Show the figures in windows or in the notebook. Without a display, do nothing."""
+    from matplotlib import pyplot
+
+    if pyplot.get_backend().lower() in backend_registry.list_builtin(BackendFilter.NON_INTERACTIVE):
+        return
+    for figure in figures:
+        # pyplot adopts whatever its figure class returns.
+        adopt: Any = lambda figure=figure, **_: figure  # noqa: E731
+        pyplot.figure(FigureClass=adopt)
+    pyplot.show(block=block)
+
+
+def save_or_show(figures: Mapping[str, Figure], folder: str | Path | None = None) -> None:
+    """Save each figure as ``folder/name.png``, or show them all if there is no folder.
+
+    Parameters
+    ----------
+    figures : dict of str to Figure
+    folder : str or path, optional
+        Created if need be.
+    """
+    if folder is None:
+        return show(figures.values(), block=True)
+    Path(folder).mkdir(parents=True, exist_ok=True)
+    for name, figure in figures.items():
+        figure.savefig(Path(folder, f"{name}.png"), dpi=90)
