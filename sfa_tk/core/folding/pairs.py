@@ -13,8 +13,8 @@ import numpy as np
 from sfa_tk.core.labels import Labels
 from sfa_tk.core.tables import Array, row_blocks
 
-# By default rows x block size stays below this, until the blocks are down to the smallest size.
-_AUTO_CELLS = 768**2
+# By default so many rows form one block. More rows give more pairs, so their blocks can be smaller.
+_AUTO_EXACT = 768
 _AUTO_SMALLEST = 128
 # More rows than this would add memory, and next to nothing to the estimate.
 _AUTO_ROWS = 1 << 17
@@ -50,7 +50,7 @@ def choose_pairs(labels: Labels, block_size: int | None, rng: np.random.Generato
     """Deal the rows into blocks of at most `block_size` rows; None chooses a size."""
     n = used = len(labels.codes)
     if block_size is None:
-        block_size, used = max(_AUTO_SMALLEST, _AUTO_CELLS // n), min(n, _AUTO_ROWS)
+        block_size, used = max(_AUTO_SMALLEST, _AUTO_EXACT**3 // n**2), min(n, _AUTO_ROWS)
     blocks = -(-used // block_size)
     size = -(-used // blocks)
     members = labels.members()
