@@ -60,6 +60,16 @@ def test_the_handle_is_an_ordinary_one(libras, deg, tmp_path):
         assert v @ H @ v / 2 + f @ v + c == pytest.approx(res.ytst[0, 0])
 
 
+@pytest.mark.parametrize("deg", [1, 2])
+def test_units_and_offsets_change_only_signs(libras, deg):
+    x, realclass = libras[0][:, ::15], libras[1]
+    plain, hard = (
+        classified((rows, realclass, None, None), deg=deg, shrinkage=0.5).y
+        for rows in (x, (x + 1e4) * np.logspace(-8, 8, 6))
+    )
+    np.testing.assert_allclose(np.abs(hard), np.abs(plain), atol=1e-6)
+
+
 def test_redundant_columns_shrink_the_ranges(libras):
     x = libras[0][:, [0, 31, 60, 0]]
     hdl = classified((x, libras[1], None, None), shrinkage=1).hdl

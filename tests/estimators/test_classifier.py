@@ -141,6 +141,21 @@ def test_classes_that_no_function_tells_apart_get_their_priors():
     assert model.transform([[0.3]]).shape == (1, 0)
 
 
+def test_long_tails_and_idle_columns_do_little_harm():
+    X, y = classes(1100)
+    plain = SFAClassifier().fit(X[:100], y[:100]).score(X[100:], y[100:])
+    idle = np.random.default_rng(1).standard_normal((1100, 15))
+    for hard in (np.exp(X), np.column_stack([X, 3 * idle])):
+        assert SFAClassifier().fit(hard[:100], y[:100]).score(hard[100:], y[100:]) > plain - 0.08
+
+
+@pytest.mark.parametrize("columns", [5, 50, 500])
+def test_noise_inspires_little_confidence(columns):
+    noise, y = np.random.default_rng(0).standard_normal((6, 160, columns)), np.arange(60) % 2
+    sure = [SFAClassifier().fit(X[:60], y).predict_proba(X[60:]).max(axis=1) for X in noise]
+    assert np.mean(sure) < 0.65
+
+
 def test_more_columns_than_rows():
     rng, y = np.random.default_rng(0), np.arange(230) % 2
     X = rng.standard_normal((230, 3000)) + 0.3 * y[:, None]
@@ -262,4 +277,4 @@ def test_progress_is_shown_only_on_request(capsys):
     SFAClassifier().fit(*classes(40))
     assert capsys.readouterr().err == ""
     SFAClassifier(verbose=True).fit(*classes(40))
-    assert "12/12" in capsys.readouterr().err
+    assert "18/18" in capsys.readouterr().err

@@ -12,7 +12,7 @@ from sfa_tk.core.progress import Progress, no_progress, progress_bar
 from sfa_tk.core.tables import Array, Table, require_finite, rounding_unit, scan_blocks
 
 # A sample gives every class this many rows if it can, however rare the class is.
-_ROWS_PER_CLASS = 4
+ROWS_PER_CLASS = 4
 
 
 class Examples(NamedTuple):
@@ -70,7 +70,7 @@ def draw_sample(examples: Examples, size: int) -> Sample:
 
 def _spread_over_classes(counts: Array, size: int) -> Array:
     """Step evenly through each class, so that repeated rows keep their share too."""
-    least = min(_ROWS_PER_CLASS, max(1, size // len(counts)))
+    least = min(ROWS_PER_CLASS, max(1, size // len(counts)))
     quotas = np.minimum(counts, np.maximum(counts * size // counts.sum(), least))
     owner = np.repeat(np.arange(len(counts)), quotas)
     rank = np.arange(len(owner)) - (np.cumsum(quotas) - quotas)[owner]

@@ -39,8 +39,8 @@ class Kernel(NamedTuple):
 
     def as_monomials(self) -> tuple[Polynomial, Array]:
         """Return the same polynomials written out, and the penalty on each squared weight."""
-        assert self.degree
-        _, mean, W, length = self.scaling
+        _, mean, W, length, knees = self.scaling
+        assert self.degree and knees is None
         sizes = monomials(np.full((len(W), 1), length), self.degree)[:, 0]
         penalty = (sizes / isotropic_weights(len(W), self.degree)) ** 2
         return Polynomial(mean, self.scaling.matrix(), self.degree), penalty

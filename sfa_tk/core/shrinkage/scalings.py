@@ -18,6 +18,8 @@ from sfa_tk.core.whitening import Whitening, column_deviations, spread_of
 
 # Partial whitening levels the principal components above this share of the typical variance.
 _LEVEL = 0.15
+# Compression sets in at this many median deviations, the standard deviation of normal data.
+_KNEE = 1.5
 
 
 class Scaling(NamedTuple):
@@ -28,10 +30,14 @@ class Scaling(NamedTuple):
     W: Array
     length: float
     """The root mean square length of u."""
+    knees: Array | None = None
+    """If given, arsinh((x - mean) / knees) takes the place of x - mean."""
 
     def unit(self, rows: Array) -> Array:
         """Return u / length."""
         centred = rows - self.mean
+        if self.knees is not None:
+            centred = np.arcsinh(centred / self.knees)
         return (centred * self.W if self.W.ndim == 1 else centred @ self.W.T) / self.length
 
     def matrix(self) -> Array:
@@ -82,7 +88,7 @@ def _levelled(variances: Array) -> Array:
 
 
 def column_scalings(examples: Examples, sample: Sample) -> list[Scaling]:
-    """Return the columns as they are, standardised, and partly whitened."""
+    """Return the columns standardised, as they are, partly whitened, and compressed."""
     moments = examples.reduce(_variances, Moments.merge)
     deviations = column_deviations(moments, examples.eps, examples.name)
     varying = deviations > 0
@@ -91,14 +97,40 @@ def column_scalings(examples: Examples, sample: Sample) -> list[Scaling]:
     inverse = 1 / np.where(varying, deviations, np.inf)
     even = Scaling("standardised", moments.mean, inverse, math.sqrt(varying.sum()))
     if varying.sum() == 1:
-        return [even]
+        return [even, *_compressed(sample, varying)]
     raw = Scaling("raw", moments.mean, 1.0 * varying, float(np.linalg.norm(deviations)))
     _, singular, axes = np.linalg.svd(raw.unit(sample.x), full_matrices=False)
     variances = singular**2 / (len(sample.x) - 1)
     levelled = _levelled(variances)
     W = axes * varying / (np.sqrt(levelled)[:, None] * raw.length)
     partly = Scaling("partly whitened", moments.mean, W, math.sqrt((variances / levelled).sum()))
-    return [even, raw, partly]
+    return [even, raw, partly, *_compressed(sample, varying)]
+
+
+def _compressed(sample: Sample, varying: Array) -> list[Scaling]:
+    """Return the columns with their long tails drawn in, and those weighted by their relevance."""
+    median = np.median(sample.x, axis=0)
+    distances = np.abs(sample.x - median)
+    typical = np.median(distances, axis=0)
+    typical = np.where(typical > 0, typical, distances.mean(axis=0))
+    varying = varying & (typical > 0)
+    if not varying.any():
+        return []
+    knees = np.where(varying, _KNEE * typical, np.inf)
+    u = np.arcsinh((sample.x - median) / knees)
+    inverse = 1 / np.where(varying, u.std(axis=0), np.inf)
+    even = Scaling("compressed", median, inverse, math.sqrt(varying.sum()), knees)
+    targets = sample.targets()
+    rows, classes = targets.shape
+    # Among more columns than rows, chance relevance would fool the leave-one-out error.
+    if not 1 < varying.sum() < rows:
+        return [even]
+    sums = targets.T @ (u - u.mean(axis=0)) * inverse
+    explained = (sums**2 / targets.sum(axis=0)[:, None]).sum(axis=0)
+    # For a column of noise that is chi-squared: take off its mean, and add two deviations of doubt.
+    relevance = varying * (np.maximum(explained - (classes - 1), 0) + math.sqrt(8 * (classes - 1)))
+    W, length = inverse * np.sqrt(relevance), math.sqrt(relevance.sum())
+    return [even, Scaling("weighted", median, W, length, knees)]
 
 
 def _covariances(x: Table, codes: Array, name: str, progress: Progress = no_progress) -> Moments:

@@ -8,7 +8,7 @@ from operator import attrgetter
 import numpy as np
 
 from sfa_tk.core.progress import progress_bar
-from sfa_tk.core.shrinkage.examples import Sample
+from sfa_tk.core.shrinkage.examples import ROWS_PER_CLASS, Sample
 from sfa_tk.core.shrinkage.kernels import Kernel
 from sfa_tk.core.shrinkage.ridge import KernelFit, kernel_ridge
 from sfa_tk.core.shrinkage.scalings import Scaling
@@ -32,15 +32,18 @@ def sample_size(dim: int) -> int:
 def rival_kernels(scalings: list[Scaling], degree: int | None) -> list[Kernel]:
     """Pair each scaling with polynomials of `degree`, or with quadratics and Gaussians."""
     spaces = [(degree, None)] if degree else [(2, None), *((None, gamma) for gamma in _GAMMAS)]
-    return [Kernel(scaling, *space) for scaling in scalings for space in spaces]
+    kernels = [Kernel(scaling, *space) for scaling in scalings for space in spaces]
+    # A polynomial of compressed columns would be no polynomial of the input.
+    return [kernel for kernel in kernels if kernel.gamma or kernel.scaling.knees is None]
 
 
 def ranked_fits(
     kernels: list[Kernel], sample: Sample, shrinkages: Sequence[float], verbose: bool = False
 ) -> list[KernelFit]:
     """Fit the kernels, best first. Of many rows, a part picks the few kernels that see them all."""
-    if len(kernels) > _FINALISTS and len(sample.x) > _SCREENING_ROWS:
-        screened = _ranked(kernels, sample.thinned(_SCREENING_ROWS), shrinkages, verbose)
+    size = max(_SCREENING_ROWS, ROWS_PER_CLASS * (sample.codes[-1] + 1))
+    if len(kernels) > _FINALISTS and len(sample.x) > size:
+        screened = _ranked(kernels, sample.thinned(size), shrinkages, verbose)
         kernels = [fit.kernel for fit in screened[:_FINALISTS]]
     return _ranked(kernels, sample, shrinkages, verbose)
 
