@@ -48,9 +48,8 @@ def divide_rand(
             f"pars.tstfrac = {pars.tstfrac} leaves none of the {len(table)} rows for training. "
             "Lower it."
         )
-    rng = as_generator(
-        None if as_switch(pars.tstvarseed, "pars.tstvarseed") else pars.seed, "pars.seed"
-    )
+    fresh = as_switch(pars.tstvarseed, "pars.tstvarseed")
+    rng = as_generator(None if fresh else pars.seed, "pars.seed")
     held_out = rng.permutation(len(table)) < count
     train, test = (np.asarray(table[np.flatnonzero(r)], np.float64) for r in (~held_out, held_out))
     return train, test, labels[~held_out], labels[held_out]

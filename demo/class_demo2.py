@@ -1,0 +1,62 @@
+"""Classify real data with SFA: the script from the appendix of Konen (2012).
+
+python demo/class_demo2.py [--dataset libras] [--pp_range 8]
+python demo/class_demo2.py --dataset train.csv --testfile test.csv --label species
+"""
+
+import argparse
+import sys
+
+from sfa_tk import dataLoad, mk_confmat, optsDefault, parsDefault, sfa_classify
+
+
+def class_demo2(opts, pars):
+    x, realclass, xtst, realc_tst, opts = dataLoad(opts, pars)
+    print(
+        f"{len(x)} training and {len(xtst)} test rows, {opts.idim} columns, {opts.nclass} classes\n"
+    )
+    res = sfa_classify(x, realclass, xtst, realc_tst, opts, pars)
+    confmat, classerr = mk_confmat(realc_tst, res.predT, opts.nclass, opts.classes)
+
+    print("\nConfusion matrix & class errors on test set\n --- true class ---")
+    names = [str(label) for label in opts.classes]
+    width = max(5, *map(len, names)) + 1
+    rows = [("", names), *zip(names, confmat), ("error", [f"{rate:.3f}" for rate in classerr])]
+    for title, cells in rows:
+        print(f"{title:<{width}}" + "".join(f"{cell:>{width}}" for cell in cells))
+    return res
+
+
+def main():
+    opts, pars = optsDefault(), parsDefault()
+    parser = argparse.ArgumentParser(
+        description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    add = parser.add_argument
+    add("--dataset", help="vowel (default), libras, pendigits, synthetic, or a table or .mat file")
+    add("--testfile", metavar="FILE", help="the test set (default: a random 40%% of the rows)")
+    add("--label", metavar="COLUMN", help="name or number of the label column (default: the last)")
+    add("--pp_range", type=int, help="principal components to expand (default: from the data)")
+    add("--doPB", type=int, choices=[0, 1], help="bootstrap if rows are few (default: 1)")
+    add("--ncmethod", type=int, choices=[1, 2, 3], help="kind of noisy copies (default: 3)")
+    add("--seed", type=int, help="seed of the split and the copies (default: 4)")
+    add("--dographics", type=int, choices=range(5), help="plot level (default: 0, with --save 1)")
+    add("--save", metavar="DIR", help="save the figures instead of showing them")
+    args = parser.parse_args()
+
+    opts.dographics = int(args.save is not None)
+    for settings in (opts, pars):
+        settings.update({k: v for k, v in vars(args).items() if k in settings and v is not None})
+    try:
+        res = class_demo2(opts, pars)
+        if opts.dographics:
+            from sfa_tk.plots import save_or_show
+
+            figures = {f"class_demo2_{n}": figure for n, figure in enumerate(res.figures, 1)}
+            save_or_show(figures, args.save)
+    except (ImportError, OSError, TypeError, ValueError) as error:
+        sys.exit(f"error: {error}")
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,82 @@
+"""Where the table lies in a sheet: titles, header, and the columns that hold data."""
+
+from __future__ import annotations
+
+import unicodedata
+from collections import Counter
+from typing import NamedTuple
+
+from sfa_tk.data.cells import Row, Sheet, filled, is_missing, numbers_in
+
+
+class Layout(NamedTuple):
+    """The shape of a table."""
+
+    start: int
+    """The number of non-empty rows above the data."""
+    columns: list[int]
+    names: list[str] | None
+    row_names: list[int]
+    """The column of row names that pandas and R write, if there is one."""
+
+
+def tidy(text: str) -> str:
+    """Remove stray spaces, and write accents in one way."""
+    return unicodedata.normalize("NFC", " ".join(text.split()))
+
+
+def find_layout(sheet: Sheet, sample: list[Row]) -> Layout:
+    """Work out the layout from the first rows. Any row that might be data counts as data."""
+    rows = [cells for _, cells in sample]
+    widths = Counter(len(filled(cells)) for cells in rows if numbers_in(cells))
+    width = max(widths, key=lambda w: (w > 1, widths[w], w), default=0)
+    if width < 2:
+        raise ValueError(
+            f"{sheet.path} holds no table of numbers. It needs a row for each sample, with at "
+            "least one numeric column and a label column."
+        )
+    full = [i for i, cells in enumerate(rows) if len(filled(cells)) == width and numbers_in(cells)]
+    first = next((i for i in full if numbers_in(rows[i]) >= width - 1), full[0])
+    columns = sorted({column for i in full if i >= first for column in filled(rows[i])})
+    above = [_uncommented(cells, sheet.delimiter) for cells in rows[:first]]
+    headers = [i for i, cells in enumerate(above) if _is_header(cells, columns)]
+    if not headers:
+        start = next((i for i in range(first) if not _is_title(rows[i], columns)), first)
+        return Layout(start, columns, None, [])
+    at = headers[-1]
+    if at - 1 in headers and len(columns) > 2 and sheet.delimiter != " ":
+        raise sheet.error(
+            sample[at][0],
+            columns[0],
+            "this row and the one above both look like headers. Keep one.",
+        )
+    columns = sorted({*columns, *filled(above[at])})
+    names = [tidy(above[at][column]) for column in columns]
+    unnamed = int(names[0] in ("", "Unnamed: 0"))
+    if unnamed and len({rows[i][columns[0]] for i in full if i > at}) < sum(i > at for i in full):
+        raise sheet.error(sample[at][0], columns[0], "this column has no name. Name or delete it.")
+    return Layout(at + 1, columns[unnamed:], names[unnamed:], columns[:unnamed])
+
+
+def _uncommented(cells: list[str], delimiter: str | None) -> list[str]:
+    """Drop the mark that NumPy and MATLAB users put before a header."""
+    first = cells[0].lstrip("#% ") or ("" if delimiter == " " else cells[0])
+    return [first, *cells[1:]] if first or delimiter != " " else cells[1:]
+
+
+def _is_header(cells: list[str], columns: list[int]) -> bool:
+    # Without its first name, a header of two columns could as well be a row that lacks a value.
+    named = columns[len(columns) > 2 :]
+    if not set(named) <= set(filled(cells)) or numbers_in(cells):
+        return False
+    # "Na" is sodium, but a row of such marks is a row of missing values.
+    return (
+        sum(is_missing(cells[column]) for column in named) < len(named) / 2 - (len(named) > 2) / 2
+    )
+
+
+def _is_title(cells: list[str], columns: list[int]) -> bool:
+    used = filled(cells)
+    if cells[used[0]].lstrip().startswith(("#", "%")) and not is_missing(cells[used[0]]):
+        return len(used) != len(columns) or numbers_in(cells) < len(columns) - 2
+    return len(used) == 1 and used[0] <= columns[0] and not numbers_in(cells)
