@@ -19,13 +19,17 @@ def train_on_classes(hdl: SFAHandle, data: TrainingSet, step: str) -> None:
     sfa_step(hdl, None, "sfa")
 
 
-def linear_model(data: TrainingSet, white: Whitening | None, sfa_range: Range) -> SFAHandle:
+def linear_model(
+    data: TrainingSet, white: Whitening | None, sfa_range: Range, epsC: float = 0.0
+) -> SFAHandle:
     """Run linear SFA, on the principal components if given. The handle takes x either way."""
     if white is None:
         hdl = sfa1_create(sfa_range)
+        if epsC:
+            hdl.epsC = epsC
         train_on_classes(hdl, data, "preprocessing")
         return hdl
     components = data._replace(x=whitened(data.x, white.mean, white.W))
-    hdl = linear_model(components, None, shrunk(sfa_range, "opts.sfa_range", len(white.W)))
+    hdl = linear_model(components, None, shrunk(sfa_range, "opts.sfa_range", len(white.W)), epsC)
     hdl.update(SF=hdl.SF @ white.W, avg0=white.mean)
     return hdl

@@ -22,7 +22,7 @@ from sfa_tk.classify.training_set import (
     require_described,
     training_set,
 )
-from sfa_tk.core.checks import as_count, as_switch
+from sfa_tk.core.checks import as_count, as_number, as_switch
 from sfa_tk.core.shrinkage.train import as_shrinkage
 from sfa_tk.core.tables import rounding_unit
 from sfa_tk.core.whitening import TOOLKIT_CUTOFF, principal, spread_of
@@ -84,6 +84,9 @@ def trained_models(data: TrainingSet, opts: Opts, pars: Pars) -> Result:
     sfa_range, gaussdim = _planned_outputs(opts, dim, len(data.labels.classes))
     raw, settings = as_switch(opts.gaussprj, "opts.gaussprj"), classifier_settings(opts.CL)
     shrinkage = as_shrinkage(opts.shrinkage, "opts.shrinkage")
+    epsC = as_number(opts.epsC, "opts.epsC", 0, 1)
+    if epsC and shrinkage != 0:
+        raise ValueError("opts.epsC cannot be combined with opts.shrinkage. Set one of them to 0.")
     if shrinkage == 0:
         data = bootstrapped(data, dim, pars)
     else:
@@ -99,7 +102,7 @@ def trained_models(data: TrainingSet, opts: Opts, pars: Pars) -> Result:
         pp_range = shrunk(pp_range, "opts.pp_range", len(white.W))
         white = white.select(range_slice(pp_range))
         if shrinkage == 0:
-            hdl = linear_model(data, white if dim < x.shape[1] else None, sfa_range)
+            hdl = linear_model(data, white if dim < x.shape[1] else None, sfa_range, epsC)
         elif degree == 1:
             hdl = shrunk_linear(data, white, sfa_range, shrinkage)
         else:

@@ -38,8 +38,6 @@ def train_shrunk_quadratic(
     hdl: SFAHandle, data: TrainingSet, white: Whitening, sfa_range: Range, shrinkage: float | None
 ) -> None:
     """Give a new quadratic object the fields that its three steps would."""
-    if hdl.epsC:
-        raise ValueError("opts.epsC cannot be combined with opts.shrinkage. Set one of them to 0.")
     slow = _slow_functions(data, white, 2, sfa_range, shrinkage)
     signal = feature_moments(Polynomial(white.mean, white.W, 2), data.x, "x")
     counts, rows = data.labels.counts, len(data.x)

@@ -13,10 +13,10 @@ from sfa_tk.core.spaces import Custom, Polynomial, typical_row
 from sfa_tk.core.stream import Measure, Stream
 from sfa_tk.core.tables import Array, Mapped, Table
 from sfa_tk.core.whitening import TOOLKIT_CUTOFF, column_deviations
-from sfa_tk.matlab.arguments import as_range, range_size, range_slice, shrunk
+from sfa_tk.matlab.arguments import as_range, range_size, shrunk
 from sfa_tk.sfa.function_space import custom_function, declared_dim, require_size
 from sfa_tk.sfa.preprocessing import chunk_sums, finish_preprocessing, require_differences
-from sfa_tk.sfa.sfa_handle import SFAHandle
+from sfa_tk.sfa.sfa_handle import SFAHandle, kept_outputs, wanted_outputs
 
 # With less variance than this, relative to its terms' mean squares, a direction of B is known too
 # poorly for GENEIG to give it unit variance to five digits.
@@ -59,25 +59,20 @@ def finish_expansion(hdl: SFAHandle, solver: str) -> None:
         raise ValueError("The expansion of x is constant. Pass data that vary from row to row.")
     B, mean = sums.signal.covariance(), sums.signal.mean
     span = hdl.xp_range if hdl.sfa_range is None else as_range(hdl.sfa_range, "sfa_range")
-    count = len(B) if hdl.epsC else range_slice(span).stop
+    count = wanted_outputs(hdl, span, len(B))
     if solver == "SVDSFA":
         A = Moments.from_gram(sums.differences).covariance()
         values, SF = slowest_truncated(A, B, count, TOOLKIT_CUTOFF)
     else:
         _require_regular(B, mean, "expansion" in hdl)
         values, SF = slowest(sums.differences[1:, 1:], B, count)
-    if hdl.epsC:
-        kept = values > hdl.epsC * values[-1]
-        if not kept.any():
-            raise ValueError(f"opts.epsC = {hdl.epsC:g} drops every output. Lower it.")
-        values, SF = values[kept], SF[kept]
-    span = shrunk(span, "sfa_range", len(SF))
-    values, SF = values[range_slice(span)], SF[range_slice(span)]
+    kept = kept_outputs(hdl, span, values)
+    values, SF = values[kept], SF[kept]
     if "expansion" in hdl:
         signs = leading_signs(SF * np.sqrt(np.abs(B.diagonal())))
     else:
         signs = polynomial_signs(SF, mean, hdl.training.probes, 2)  # type: ignore[arg-type]
-    hdl.update(sfa_range=span, avg1=mean, tlen1=sums.signal.n, myB=B, SF=signs * SF, DSF=values)
+    hdl.update(avg1=mean, tlen1=sums.signal.n, myB=B, SF=signs * SF, DSF=values)
 
 
 def _require_regular(B: Array, mean: Array, shifted: bool) -> None:

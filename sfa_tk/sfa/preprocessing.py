@@ -22,7 +22,7 @@ from sfa_tk.core.whitening import (
     standardise,
 )
 from sfa_tk.matlab.arguments import Range, as_range, range_size, range_slice, require_within, shrunk
-from sfa_tk.sfa.sfa_handle import SFAHandle
+from sfa_tk.sfa.sfa_handle import SFAHandle, kept_outputs, wanted_outputs
 
 
 def chunk_sums(hdl: SFAHandle, space: Space, x: Table, breaks: Sequence[int]) -> Sums:
@@ -49,8 +49,8 @@ def require_differences(sums: Sums, needed: int) -> None:
         )
 
 
-def input_range(hdl: SFAHandle, columns: int) -> tuple[str, Range]:
-    """Return the name and the checked value of the range that applies to the input columns."""
+def input_range(hdl: SFAHandle, columns: int) -> Range:
+    """Check and return the range that applies to the input columns."""
     name = "sfa_range" if hdl.deg == 1 else "pp_range"
     span = columns if hdl[name] is None else as_range(hdl[name], name)
     try:
@@ -64,26 +64,33 @@ def input_range(hdl: SFAHandle, columns: int) -> tuple[str, Range]:
             f"PCAVAR only scales the columns, so pp_range must be {columns}, not {span}. "
             "Use 'PCA' to keep fewer."
         )
-    return name, span
+    return span
 
 
 def finish_preprocessing(hdl: SFAHandle) -> Whitening:
     """Set ``avg0``, ``tlen0`` and the range, and return the components in that range."""
     stream, eps = hdl.training.stream, hdl.training.eps
     rows = stream.wide_rows()
-    sums = stream.sums(input_measure(hdl)) if rows is None else None
-    spread: Spread = sums.signal if sums else spread_of(rows, "x")  # type: ignore[arg-type]
-    name, span = input_range(hdl, len(spread.mean))
+    spread: Spread
+    if rows is None:
+        sums = stream.sums(input_measure(hdl))
+        spread = sums.signal
+    else:
+        sums, spread = None, spread_of(rows, "x")
+    span = input_range(hdl, len(spread.mean))
     pp_type = hdl.get("pp_type", "SFA1")
     if pp_type == "SFA1":
-        white = _slow_components(hdl, decorrelate(spread, eps, "x"), sums, range_slice(span).stop)
+        white = decorrelate(spread, eps, "x")
+        white = _slow_components(hdl, white, sums, wanted_outputs(hdl, span, len(white.W)))
     elif pp_type == "PCAVAR":
         white = standardise(spread, eps, "x")
     else:
         white = principal(spread, eps, "x", TOOLKIT_CUTOFF if pp_type == "PCA2" else 0.0)
-    span = shrunk(span, name, len(white.W))
-    hdl.update({name: span}, avg0=white.mean, tlen0=spread.n)
-    return white.select(range_slice(span))
+    hdl.update(avg0=white.mean, tlen0=spread.n)
+    if hdl.deg == 1:
+        return white.select(kept_outputs(hdl, span, white.variances))
+    hdl.pp_range = shrunk(span, "pp_range", len(white.W))
+    return white.select(range_slice(hdl.pp_range))
 
 
 def _slow_components(hdl: SFAHandle, white: Whitening, sums: Sums | None, count: int) -> Whitening:

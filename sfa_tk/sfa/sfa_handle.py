@@ -5,11 +5,13 @@ from __future__ import annotations
 from collections.abc import Callable
 from typing import Any, NamedTuple
 
+import numpy as np
+
 from sfa_tk.core.checks import as_choice, as_number
 from sfa_tk.core.differences import FILTERS
 from sfa_tk.core.stream import Stream
 from sfa_tk.core.tables import EPS, Array
-from sfa_tk.matlab.arguments import as_range, is_nothing
+from sfa_tk.matlab.arguments import Range, as_range, is_nothing, range_slice, shrunk
 from sfa_tk.matlab.handle import Handle
 
 PP_TYPES = ("SFA1", "PCA", "PCA2", "PCAVAR")
@@ -55,6 +57,8 @@ class SFAHandle(Handle):
     reg_ct: int
     epsC: float
     max_xp_dim: int
+    shrinkage: float
+    """The ridge penalty, if ``opts.shrinkage`` asked for one."""
     avg0: Array
     """Mean of the input."""
     tlen0: int
@@ -90,6 +94,22 @@ def common_fields(sfa_range: Any, ax_type: Any, reg_ct: Any) -> dict[str, Any]:
         "step": "init",
         "training": Training(),
     }
+
+
+def wanted_outputs(hdl: SFAHandle, span: Range, available: int) -> int:
+    """Return how many eigenvalues `kept_outputs` needs to see."""
+    return available if hdl.get("epsC") else range_slice(span).stop
+
+
+def kept_outputs(hdl: SFAHandle, span: Range, values: Array) -> slice:
+    """Apply ``epsC`` and then the range to ascending eigenvalues, shrinking ``sfa_range``."""
+    epsC = hdl.get("epsC")
+    dropped = int(np.count_nonzero(values <= epsC * values[-1])) if epsC else 0
+    if dropped == len(values):
+        raise ValueError(f"opts.epsC = {epsC:g} drops every output. Lower it.")
+    hdl.sfa_range = shrunk(span, "sfa_range", len(values) - dropped)
+    kept = range_slice(hdl.sfa_range)
+    return slice(dropped + kept.start, dropped + kept.stop)
 
 
 def require_trained(hdl: SFAHandle) -> None:
