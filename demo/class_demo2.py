@@ -28,6 +28,7 @@ def class_demo2(opts, pars):
 
 
 def main():
+    sys.stdout.reconfigure(errors="backslashreplace")  # for labels that the console cannot show
     opts, pars = optsDefault(), parsDefault()
     parser = argparse.ArgumentParser(
         description=__doc__, formatter_class=argparse.RawDescriptionHelpFormatter

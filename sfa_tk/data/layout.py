@@ -39,17 +39,23 @@ def find_layout(sheet: Sheet, sample: list[Row]) -> Layout:
     first = next((i for i in full if numbers_in(rows[i]) >= width - 1), full[0])
     columns = sorted({column for i in full if i >= first for column in filled(rows[i])})
     above = [_uncommented(cells, sheet.delimiter) for cells in rows[:first]]
-    headers = [i for i, cells in enumerate(above) if _is_header(cells, columns)]
-    if not headers:
+    values = {(column, rows[i][column].strip()) for i in full for column in filled(rows[i])}
+    at = None
+    for i, cells in enumerate(above):
+        # Spaces cut a title into cells too, so there it takes more numbers to make a row data.
+        if i in full and (sheet.delimiter != " " or numbers_in(cells) > width / 2):
+            break
+        # A row that shares a label with the data is data, whatever its other cells hold.
+        if _is_header(cells, columns) and values.isdisjoint(enumerate(map(str.strip, cells))):
+            if at is not None and len(columns) > 2 and sheet.delimiter != " ":
+                problem = f"this row and row {sample[at][0]} both look like headers. Keep one."
+                raise sheet.error(sample[i][0], columns[0], problem)
+            at = i
+        elif at is not None and len(columns) > 2 and sheet.delimiter != " ":
+            break
+    if at is None:
         start = next((i for i in range(first) if not _is_title(rows[i], columns)), first)
         return Layout(start, columns, None, [])
-    at = headers[-1]
-    if at - 1 in headers and len(columns) > 2 and sheet.delimiter != " ":
-        raise sheet.error(
-            sample[at][0],
-            columns[0],
-            "this row and the one above both look like headers. Keep one.",
-        )
     columns = sorted({*columns, *filled(above[at])})
     names = [tidy(above[at][column]) for column in columns]
     unnamed = int(names[0] in ("", "Unnamed: 0"))
@@ -68,6 +74,8 @@ def _is_header(cells: list[str], columns: list[int]) -> bool:
     # Without its first name, a header of two columns could as well be a row that lacks a value.
     named = columns[len(columns) > 2 :]
     if not set(named) <= set(filled(cells)) or numbers_in(cells):
+        return False
+    if sum(any(map(str.isalpha, cells[column])) for column in named) <= len(named) / 2:
         return False
     # "Na" is sodium, but a row of such marks is a row of missing values.
     return (

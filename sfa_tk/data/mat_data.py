@@ -17,14 +17,16 @@ TRAINING, TEST = ("x", "realclass"), ("xtst", "realc_tst")
 
 def read_mat_sets(path: Path) -> dict[tuple[str, str], tuple[Array, Array]]:
     """Return the rows and labels that the file holds, by their pair of names."""
-    variables, sets = read_mat(path), {}
+    variables = read_mat(path)
+    sets: dict[tuple[str, str], tuple[Array, Array]] = {}
     for pair in (TRAINING, TEST):
         absent = [name for name in pair if is_nothing(variables.get(name))]
         if len(absent) == 2 and (sets or pair is TRAINING):
             continue
         if absent:
+            missing = TRAINING[0] if len(absent) == 2 else absent[0]
             raise ValueError(
-                f"{path} has no variable {TRAINING[0] if len(absent) == 2 else absent[0]}; it holds "
+                f"{path} has no variable {missing}; it holds "
                 f"{sorted(variables)}. Save x and realclass, and optionally xtst and realc_tst, as "
                 "plain arrays: use table2array for a table, and cellstr for strings or categories."
             )

@@ -53,7 +53,7 @@ def read_table(path: Path, label: Any, training: LabelledTable | None = None) ->
     tidied = {cell: tidy(cell) for cell in set(cells)}
     labels = [tidied[cell] for cell in cells]
     known = set(training.labels) if training else set()
-    _require_labels(sheet, labels, numbers, column)
+    _require_labels(sheet, labels, known, numbers, column)
     if layout.names is None and labels[0] not in known:
         _require_no_header(sheet, x, labels, numbers[0], column)
     if order != sorted(order):
@@ -74,10 +74,18 @@ def _with_numeric_header(layout: Layout, cells: list[str], label: Any) -> Layout
 
 
 def _label_position(sheet: Sheet, row: int, layout: Layout, label: Any) -> int:
+    names = layout.names or []
     if label is None:
+        named = [i for i, name in enumerate(names) if name.casefold() in _LABEL_NAMES]
+        if named and named[-1] < len(names) - 1:
+            raise sheet.error(
+                row,
+                layout.columns[named[-1]],
+                f"this column is called {names[named[-1]]!r}, but labels are taken from the last, "
+                f"{names[-1]!r}. Say which is meant with pars.label.",
+            )
         return len(layout.columns) - 1
     if isinstance(label, str):
-        names = layout.names or []
         found = [i for i, name in enumerate(names) if name == tidy(label)] or [
             i for i, name in enumerate(names) if name.casefold() == tidy(label).casefold()
         ]
@@ -122,9 +130,20 @@ def _column_order(
     return list(range(count))
 
 
-def _require_labels(sheet: Sheet, labels: list[str], numbers: Array, column: int) -> None:
+def _require_labels(
+    sheet: Sheet, labels: list[str], known: set[str], numbers: Array, column: int
+) -> None:
     counts = Counter(labels)
+    spellings = {text.casefold(): text for text in known}
     for text in counts:
+        # Short codes, such as the genotypes AA and Aa, differ in case on purpose.
+        if (other := spellings.setdefault(text.casefold(), text)) != text and len(text) > 2:
+            raise sheet.error(
+                numbers[labels.index(text)],
+                column,
+                f"the label {text!r} differs from {other!r} only in letter case. Spell them alike "
+                "if they are one class, and rename one if not.",
+            )
         if is_missing(text):
             raise sheet.error(
                 numbers[labels.index(text)],

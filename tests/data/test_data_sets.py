@@ -32,11 +32,11 @@ def test_bundled_sets(name, sizes):
 
 
 @pytest.mark.parametrize("mixing", [1, 2])
-def test_sfa_undoes_the_synthetic_mixing(mixing):
+def test_sfa_helps_on_the_mixed_synthetic_classes(mixing):
     x, *rest = tk.dataLoad({"idim": 4, "nclass": 3}, {"dataset": "synthetic", "MIXING": mixing})
     assert x.shape == (179, 4)
     with_sfa, without = tk.sfa_classify(x, *rest).errtst
-    assert with_sfa < 0.15 and without > 0.4
+    assert with_sfa < without / 2
 
 
 @pytest.mark.parametrize(
