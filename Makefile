@@ -24,7 +24,8 @@ bench: .venv/peers .venv-mdp/installed
 	$(BIN)/python benchmarks/peers.py --mdp-python .venv-mdp/bin/python $(ARGS)
 
 test-oldest: .venv-oldest/installed
-	.venv-oldest/bin/python -m pytest tests/core tests/toolkit tests/test_recorded.py
+	.venv-oldest/bin/python -m pytest tests/core tests/toolkit tests/test_recorded.py \
+		tests/data/test_data_sets.py tests/sfm/test_folding_files.py
 
 .venv/base: setup.cfg
 	$(PYTHON) -m venv .venv

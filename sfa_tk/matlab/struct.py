@@ -56,6 +56,10 @@ def summary(value: Any) -> str:
         if value.ndim == 1 and value.size <= 6:
             return np.array2string(value, precision=4)
         return f"[{' x '.join(map(str, value.shape))} {value.dtype}]"
+    if isinstance(value, Mapping) and len(value) > 4:
+        return f"[{type(value).__name__} with {len(value)} fields]"
+    if isinstance(value, list) and len(repr(value)) > 70:
+        return f"[list of {len(value)}]"
     if isinstance(value, Mapping):
         return "{" + ", ".join(f"{key}: {summary(entry)}" for key, entry in value.items()) + "}"
     return repr(value)

@@ -122,6 +122,12 @@ def test_the_seed_drives_every_draw_and_arguments_stay_as_they_are():
     assert not np.allclose(sfaClassModel(x, labels, {}, {"seed": None}).y, y)
 
 
+def test_a_result_prints_as_a_short_summary():
+    lines = repr(sfa_classify(*TRAIN, *TEST)).splitlines()
+    assert "y: [300 x 14 float64]" in lines[2]
+    assert len(lines) < 15 and max(map(len, lines)) < 50
+
+
 def test_settings_are_structs():
     opts = optsDefault()
     other = opts.copy()
