@@ -5,6 +5,7 @@ python demo/class_demo2.py --dataset train.csv --testfile test.csv --label speci
 """
 
 import argparse
+import os
 import sys
 
 from sfa_tk import dataLoad, mk_confmat, optsDefault, parsDefault, sfa_classify
@@ -45,7 +46,8 @@ def main():
     add("--save", metavar="DIR", help="save the figures instead of showing them")
     args = parser.parse_args()
 
-    opts.dographics = int(args.save is not None)
+    if args.save:
+        opts.dographics, os.environ["MPLBACKEND"] = 1, "agg"  # no windows
     for settings in (opts, pars):
         settings.update({k: v for k, v in vars(args).items() if k in settings and v is not None})
     try:

@@ -3,14 +3,11 @@
 python demo/folding_demo.py [--save DIR]
 """
 
-import argparse
-
 import numpy as np
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 
 from sfa_tk import sfm_execute, sfm_train
-from sfa_tk.plots import save_or_show
-from sfa_tk.plots.folding import plot_folding
+from sfa_tk.plots import demo_parser, plot_folding, save_or_show
 
 # For each example: the centres of each class's blobs, their spread, and the fold to draw.
 EXAMPLES = {
@@ -34,9 +31,7 @@ def lda_accuracy(x, realclass, xtst, realc_tst):
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--save", metavar="DIR", help="save the figures instead of showing them")
-    args = parser.parse_args()
+    args = demo_parser(__doc__).parse_args()
 
     rng, figures = np.random.default_rng(0), {}
     print("Test accuracy of LDA in %, by folding point")

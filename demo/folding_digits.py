@@ -7,7 +7,6 @@ set-up. Without it the bundled digits are used, which are easier: their split mi
 Data: E. Alpaydin and F. Alimoglu, UCI Machine Learning Repository, CC BY 4.0.
 """
 
-import argparse
 from pathlib import Path
 
 import numpy as np
@@ -16,8 +15,7 @@ from sklearn.neural_network import MLPClassifier
 from sklearn.svm import SVC
 
 from sfa_tk import dataLoad, sfm_execute, sfm_train
-from sfa_tk.plots import save_or_show
-from sfa_tk.plots.folding import plot_folding_mds
+from sfa_tk.plots import demo_parser, plot_folding_mds, save_or_show
 
 DIGITS = (5, 8)
 FILES = ("pendigits-orig.tes", "pendigits-orig.tra")  # the paper trains on the smaller one
@@ -62,10 +60,9 @@ def bundled_digits():
 
 
 def main():
-    parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
+    parser = demo_parser(__doc__)
     parser.add_argument("folder", nargs="?", type=Path, help="of UCI's pendigits-orig files")
     parser.add_argument("--solver", choices=("lbfgs", "newton"), default="lbfgs")
-    parser.add_argument("--save", metavar="DIR", help="save the figure instead of showing it")
     args = parser.parse_args()
     if args.folder and not all((args.folder / name).is_file() for name in FILES):
         parser.error(f"{args.folder} must hold {' and '.join(FILES)}, uncompressed")

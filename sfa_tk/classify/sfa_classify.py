@@ -71,6 +71,7 @@ def sfa_classify(
     if level:
         # Imported now, so that a missing extra shows before the training.
         from sfa_tk.plots.classification import plot_classification
+        from sfa_tk.plots.figures import show
     data, paths, names = training_set(x, realclass), save_paths(opts), named_columns(x)
     test = None if is_nothing(xtst) else matching_table(names, xtst, "xtst", data.x.shape[1])
     labels = checked_test_labels(realc_tst, 0 if test is None else len(test), data.labels.classes)
@@ -83,4 +84,5 @@ def sfa_classify(
         print_error_rates(res)
     if level:
         res.figures = plot_classification(res, data.x, data.realclass, labels, level)
+        show(res.figures)
     return res

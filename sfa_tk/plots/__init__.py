@@ -1,9 +1,22 @@
 """Plots, which need matplotlib. Each returns its figure, and none needs a display."""
 
+# ruff: noqa: E402
 from sfa_tk.core.extras import require
 
 require("matplotlib", "Plotting")
 
-from sfa_tk.plots.figures import save_or_show  # noqa: E402
+from sfa_tk.plots.classification import plot_classification, plot_train_and_test
+from sfa_tk.plots.figures import demo_parser, new_figure, save_or_show
+from sfa_tk.plots.folding import plot_folding, plot_folding_mds
+from sfa_tk.plots.signals import plot_signals
 
-__all__ = ["save_or_show"]
+__all__ = [
+    "demo_parser",
+    "new_figure",
+    "plot_classification",
+    "plot_folding",
+    "plot_folding_mds",
+    "plot_signals",
+    "plot_train_and_test",
+    "save_or_show",
+]

@@ -2,9 +2,10 @@
 
 from __future__ import annotations
 
+import argparse
 from collections.abc import Iterable, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, cast
 
 from matplotlib.backends import backend_registry
 from matplotlib.backends.registry import BackendFilter
@@ -28,9 +29,9 @@ def show(figures: Iterable[Figure], block: bool = False) -> None:
     if pyplot.get_backend().lower() in backend_registry.list_builtin(BackendFilter.NON_INTERACTIVE):
         return
     for figure in figures:
-        # pyplot adopts whatever its figure class returns.
-        adopt: Any = lambda figure=figure, **_: figure  # noqa: E731
-        pyplot.figure(FigureClass=adopt)
+        if figure.canvas.manager is None:
+            # pyplot adopts whatever its figure class returns.
+            pyplot.figure(FigureClass=cast(Any, lambda figure=figure, **_: figure))
     pyplot.show(block=block)
 
 
@@ -48,3 +49,12 @@ def save_or_show(figures: Mapping[str, Figure], folder: str | Path | None = None
     Path(folder).mkdir(parents=True, exist_ok=True)
     for name, figure in figures.items():
         figure.savefig(Path(folder, f"{name}.png"), dpi=90)
+
+
+def demo_parser(description: str) -> argparse.ArgumentParser:
+    """Return a command line parser whose ``--save DIR`` is meant for `save_or_show`."""
+    parser = argparse.ArgumentParser(
+        description=description, formatter_class=argparse.RawDescriptionHelpFormatter
+    )
+    parser.add_argument("--save", metavar="DIR", help="save the figures instead of showing them")
+    return parser

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from collections.abc import Mapping
-from itertools import cycle
 from typing import Any
 
 import numpy as np
@@ -13,6 +12,7 @@ from matplotlib.figure import Figure
 from sfa_tk.core.labels import as_labels, encode
 from sfa_tk.core.tables import Array, as_matrix
 from sfa_tk.matlab.handle import matching_table
+from sfa_tk.plots.clouds import class_legend, scatter_classes
 from sfa_tk.plots.figures import new_figure, plain
 from sfa_tk.sfm.model import as_model
 from sfa_tk.sfm.sfm_execute import sfm_execute
@@ -88,13 +88,10 @@ def _panels(views: list[Array], realclass: Any, title: str, names: list[str]) ->
     for axes, view, heading, xlabel, ylabel in zip(
         figure.subplots(1, 2), views, ("Before folding", "After folding"), names[::2], names[1::2]
     ):
-        clouds = [
-            axes.scatter(*view[rows].T, s=20, marker=marker, alpha=0.6, linewidths=0)
-            for rows, marker in zip(labels.members(), cycle("o^sDv"))
-        ]
+        clouds = scatter_classes(axes, view, labels)
         axes.set(title=heading, xlabel=xlabel, ylabel=ylabel)
         axes.set_aspect("equal", adjustable="datalim")
-    figure.legend(clouds, [*map(plain, labels.classes)], title="class", loc="outside right center")
+    class_legend(figure, clouds, labels)
     figure.suptitle(plain(title))
     return figure
 
