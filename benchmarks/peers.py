@@ -105,13 +105,17 @@ def remark(title, job, results, rate):
     if title == "Linear fit":
         return f"bare BLAS and LAPACK: {shown(results['bare BLAS']['fit'], 'fit')}"
     if title == "Classify":
-        return f"with all outputs: {results['PCA + LDA']['fit'] / results['toolkit, all outputs']['fit']:.1f} ×"
+        ratio = results["PCA + LDA"]["fit"] / results["toolkit, all outputs"]["fit"]
+        return f"toolkit with all outputs: {ratio:.1f} ×"
     return ""
 
 
 def import_milliseconds():
     """Return the time of `import sfa_tk` once NumPy and scipy.linalg are loaded."""
-    script = "import scipy.linalg, time; t = time.perf_counter(); import sfa_tk; print(time.perf_counter() - t)"
+    script = (
+        "import scipy.linalg; from time import perf_counter as now; "
+        "start = now(); import sfa_tk; print(now() - start)"
+    )
     return 1e3 * min(
         float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5)
     )
@@ -150,7 +154,8 @@ def main():
             cells = [
                 f"{shown(results[n][key], key)}, **{r:.1f} ×**" for n, r in zip(OURS, ratios[-1])
             ]
-            work = f"{title}, {'classes, ' * (job[0] == 'classes' and title != 'Classify')}{label(*job)}"
+            kind = "classes, " if job[0] == "classes" and title != "Classify" else ""
+            work = f"{title}, {kind}{label(*job)}"
             row = [work, f"{peer} {shown(best, key)}", *cells, remark(title, job, results, rate)]
             print(f"| {' | '.join(row)} |", flush=True)
             if key != "memory":
@@ -158,9 +163,8 @@ def main():
         if title in ("Quadratic fit", "Classify"):
             means = " | ".join(f"**{mean:.1f} ×**" for mean in np.exp(np.log(ratios).mean(axis=0)))
             print(f"| {title}, geometric mean | | {means} | |")
-    print(
-        f"\nBLAS kernel and threads: {results['toolkit']['blas']}; multiply rate {rate / 1e9:.0f} GFLOP/s"
-    )
+    print(f"\nBLAS kernel and threads: {results['toolkit']['blas']}")
+    print(f"Multiply rate: {rate / 1e9:.0f} GFLOP/s")
     print(f"import sfa_tk: {import_milliseconds():.0f} ms")
     if args.chart:
         draw(bars, args.chart)

@@ -8,6 +8,7 @@ import numpy as np
 
 from sfa_tk.classify.gauss_handle import GaussHandle, predicted_codes
 from sfa_tk.core.labels import as_labels, require_same_kind
+from sfa_tk.core.spaces import Polynomial
 from sfa_tk.core.tables import Array, Mapped, Table
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.sfa.sfa_execute import outputs
@@ -16,7 +17,8 @@ from sfa_tk.sfa.sfa_handle import SFAHandle
 
 def whitened(x: Table, mean: Array, W: Array) -> Table:
     """Return ``(x - mean) @ W.T`` without holding it."""
-    return Mapped(x, lambda rows: (rows - mean) @ W.T, len(W))
+    space = Polynomial(mean, W, 1)
+    return Mapped(x, lambda rows: space.features(rows)[1:].T, len(W))
 
 
 def checked_test_labels(realc_tst: Any, rows: int, classes: Array) -> Array | None:

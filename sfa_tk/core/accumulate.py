@@ -24,13 +24,8 @@ def summed(
     name: str,
 ) -> list[Array]:
     """Run `work` on parts of the blocks, add up the arrays it returns, and check them."""
-
-    def quietly(part: Iterator[slice]) -> list[Array]:
-        with np.errstate(over="ignore", invalid="ignore"):
-            return work(part)
-
     scratch = 8 * space.dim * (4 * space.dim + 3 * block_width(space, x))
-    totals, *others = share(quietly, blocks, 16 if space.thread_safe else 1, scratch)
+    totals, *others = share(work, blocks, 16 if space.thread_safe else 1, scratch)
     # Any NaN or infinity in x reaches the diagonal, so x needs no pass of its own.
     if not all(math.isfinite(part[0].diagonal().max()) for part in (totals, *others)):
         refuse_overflow(x, name)

@@ -23,6 +23,8 @@ def _bounds(low: float, high: float) -> str:
 
 def as_count(value: Any, name: str, low: int = 1, high: float = math.inf) -> int:
     """Return a whole number from `low` to `high`. Whole-valued floats count as such."""
+    if type(value) is int and low <= value <= high:
+        return value
     value = _scalar(value)
     if isinstance(value, float) and value.is_integer():
         value = int(value)

@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
@@ -30,7 +31,12 @@ def fit_gaussians(y: Table, name: str, labels: Labels, aligned: bool, floor: flo
     """Fit each class, raising variances below `floor` to it."""
     classes = [Subset(y, rows) for rows in labels.members()]
     if aligned:
-        means, squares = map(np.array, zip(*(column_moments(rows, name) for rows in classes)))
+        parts = share(
+            lambda part: [column_moments(rows, name) for rows in part],
+            classes,
+            1 + len(y) // 20_000,
+        )
+        means, squares = map(np.array, zip(*chain(*parts)))
         covariances = np.maximum(squares / (labels.counts[:, None] - 1), floor)
     else:
         moments = [input_moments(rows, name) for rows in classes]
@@ -71,34 +77,55 @@ def _whiteners(model: Gaussians) -> tuple[Array, Array]:
     ) / 2
 
 
+def _log_densities(model: Gaussians, shift: Array) -> Callable[[Array], Array]:
+    """Return the function from a block [1, y - shift] to each class's weighted log-density."""
+    whiteners, log_weights = _whiteners(model)
+    centres = model.means - shift
+
+    def by_class(z: Array) -> Array:
+        distances = np.empty((len(centres), z.shape[1]))
+        for centre, whitener, out in zip(centres, whiteners, distances):
+            white = z[1:] - centre[:, None]
+            white = whitener[:, None] * white if whitener.ndim == 1 else whitener @ white
+            np.einsum("ij,ij->j", white, white, out=out)
+        return log_weights[:, None] - distances / 2
+
+    if whiteners.ndim == 3:
+        return by_class
+    offsets = ((centres * whiteners) ** 2).sum(axis=1)
+    # Multiplying out the squares loses digits if the classes are tight for their distance.
+    if offsets.max() > 1e4:
+        return by_class
+    quadratic = whiteners**2 / -2
+    linear = np.column_stack([log_weights - offsets / 2, centres * whiteners**2])
+
+    def multiplied_out(z: Array) -> Array:
+        scores = linear @ z
+        scores += quadratic @ np.square(z[1:])
+        return scores
+
+    return multiplied_out
+
+
 def classify_gaussian(
     model: Gaussians, y: Table, name: str, posteriors: Array | None = None
 ) -> Array:
     """Return the index of each row's most probable class, and fill `posteriors` if given."""
-    whiteners, log_weights = _whiteners(model)
-    space = Space(model.priors @ model.means)
-    centres = (model.means - space.shift)[..., None]
-    width = block_width(space, y)
+    space, classes = Space(model.priors @ model.means), len(model.priors)
+    log_densities = _log_densities(model, space.shift)
+    width = min(block_width(space, y), 1 + (1 << 20) // classes)
+    countdown = np.arange(classes, 0, -1, dtype=np.min_scalar_type(classes))[:, None]
     codes = np.empty(len(y), dtype=np.intp)
 
     def work(blocks: Iterator[slice]) -> bool:
         buffer = space.buffer(width)
         for block in blocks:
-            with np.errstate(over="ignore", invalid="ignore"):
-                z = space.fill(y[block], buffer)[1:]
-                distances = np.empty((len(centres), z.shape[1]))
-                for centre, whitener, out in zip(centres, whiteners, distances):
-                    white = z - centre
-                    if whitener.ndim == 1:
-                        white *= whitener[:, None]
-                    else:
-                        white = whitener @ white
-                    np.einsum("ij,ij->j", white, white, out=out)
-            scores = log_weights[:, None] - distances / 2
+            scores = log_densities(space.fill(y[block], buffer))
             best = scores.max(axis=0)
             if not np.isfinite(best).all():
                 return False
-            codes[block] = scores.argmax(axis=0)
+            # This is argmax, which NumPy does slowly along the first axis.
+            codes[block] = classes - ((scores == best) * countdown).max(axis=0)
             if posteriors is not None:
                 densities = np.exp(scores - best)
                 posteriors[block] = (densities / densities.sum(axis=0)).T

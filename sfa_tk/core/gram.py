@@ -19,7 +19,8 @@ class Gram:
 
     def add(self, z: Array) -> None:
         """Add a block."""
-        self._total += z @ z.T
+        # Unlike matmul, dot lets other threads run however small its result; but it copies a slice.
+        self._total += np.dot(z, z.T) if z.flags.forc else z @ z.T
 
     def total(self) -> Array:
         """Return the sum, which `completed` must finish."""
@@ -40,7 +41,7 @@ class QuarticGram(Gram):
     def __init__(self, n: int) -> None:
         self._i, self._j = pair_indices(n)
         self._first = np.searchsorted(self._i, np.arange(n + 1))
-        edges = np.unique(np.linspace(0, n + 1, 2 + n // 4).round().astype(int))
+        edges = np.unique(np.linspace(0, n + 1, 2 + n // 6).round().astype(int))
         self._bands = [
             (np.flatnonzero((low <= self._j) & (self._j < high)), self._first[low])
             for low, high in pairwise(edges)

@@ -64,6 +64,13 @@ def pair_indices(n: int) -> tuple[Array, Array]:
     return i, j
 
 
+@lru_cache(maxsize=8)
+def product_indices(n: int) -> tuple[Array, Array]:
+    """Return i <= j such that the products among the quadratic monomials are ``x[i] * x[j]``."""
+    i, j = pair_indices(n)
+    return i[n + 1 :] - 1, j[n + 1 :] - 1
+
+
 def quadratic_forms(weights: Array, n: int) -> Array:
     """Turn each row of weights on the quadratic monomials into a symmetric form on [1, x]."""
     i, j = pair_indices(n)

@@ -9,8 +9,11 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
+
+import numpy as np
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -42,17 +45,37 @@ def share(
     If the `scratch_bytes` of all threads would add up to much, the blocks are large enough for
     BLAS to thread them itself, and there is one call.
     """
-    workers = min(len(items), max_workers)
-    if workers > 1 and _blas() is not None and _limit_lock.acquire(blocking=False):
-        try:
-            threads = [library.num_threads for library in _blas().lib_controllers]
-            workers = min(workers, min(threads, default=1))
+    if min(len(items), max_workers) > 1:
+        with single_threaded() as threads:
+            workers = min(len(items), max_workers, threads)
             if workers > 1 and workers * scratch_bytes <= _SCRATCH_LIMIT:
-                with _blas().limit(limits=1):
-                    return _run(work, items, workers)
+                return _run(work, items, workers)
+    return [_tuned(work, iter(items))]
+
+
+@contextmanager
+def single_threaded(wanted: bool = True) -> Iterator[int]:
+    """Limit BLAS to one thread, and yield how many it had. Yield 1 if that cannot be done."""
+    if not (wanted and _blas() and _limit_lock.acquire(blocking=False)):
+        yield 1
+        return
+    try:
+        threads = min((library.num_threads for library in _blas().lib_controllers), default=1)
+        with _blas().limit(limits=1):
+            yield threads
+    finally:
+        _limit_lock.release()
+
+
+def _tuned(work: Callable[[Iterator[Item]], Result], items: Iterator[Item]) -> Result:
+    """Run without overflow warnings, since callers check their results and name the cause."""
+    with np.errstate(over="ignore", invalid="ignore"):
+        # With its usual large buffer, NumPy copies the rows of a block before it works on them.
+        usual = np.setbufsize(512)
+        try:
+            return work(items)
         finally:
-            _limit_lock.release()
-    return [work(iter(items))]
+            np.setbufsize(usual)
 
 
 def _run(
@@ -70,8 +93,8 @@ def _run(
 
     with ThreadPoolExecutor(workers - 1) as pool:
         try:
-            others = [pool.submit(work, part(worker)) for worker in range(1, workers)]
-            return [work(part(0)), *(other.result() for other in others)]
+            others = [pool.submit(_tuned, work, part(worker)) for worker in range(1, workers)]
+            return [_tuned(work, part(0)), *(other.result() for other in others)]
         finally:
             # An error or Ctrl-C should not wait for the remaining blocks.
             abandoned.set()

@@ -7,10 +7,10 @@ from collections.abc import Callable, Iterator
 
 import numpy as np
 
-from sfa_tk.core.monomials import quadratic_forms
+from sfa_tk.core.monomials import product_indices, quadratic_forms
 from sfa_tk.core.parallel import share
 from sfa_tk.core.spaces import Polynomial, Space, block_width
-from sfa_tk.core.tables import Array, Table, refuse_overflow, row_blocks
+from sfa_tk.core.tables import Array, Table, is_moderate, refuse_overflow, row_blocks
 
 Writer = Callable[[Array, Array], None]
 
@@ -22,6 +22,14 @@ def with_constant(weights: Array, mean: Array) -> Array:
 
 def project(space: Space, x: Table, name: str, weights: Array, mean: Array) -> Array:
     """Return ``(z - mean) @ weights.T`` for the features z of `x`."""
+    # For a few rows, setting up blocks would cost far more than the arithmetic.
+    if type(x) is np.ndarray and len(x) * space.dim <= 8192 and is_moderate(x):
+        if type(space) is Space:
+            return (x - mean).dot(weights.T)
+        if type(space) is Polynomial and space.degree == 2:
+            u, (i, j) = (x - space.mean).dot(space.W.T), product_indices(len(space.W))
+            z = np.concatenate((u, u.take(i, 1) * u.take(j, 1)), axis=1)
+            return (z - mean).dot(weights.T)
     full = with_constant(weights, mean - space.shift)
     y = np.empty((len(x), len(weights)))
     width = block_width(space, x)
@@ -31,11 +39,10 @@ def project(space: Space, x: Table, name: str, weights: Array, mean: Array) -> A
 
     def work(blocks: Iterator[slice]) -> bool:
         write = new_writer(space, full, width)
-        with np.errstate(over="ignore", invalid="ignore"):
-            for block in blocks:
-                write(x[block], y[block])
-                if not (math.isfinite(np.vdot(y[block], y[block])) or np.isfinite(y[block]).all()):
-                    return False
+        for block in blocks:
+            write(x[block], y[block])
+            if not (math.isfinite(np.vdot(y[block], y[block])) or np.isfinite(y[block]).all()):
+                return False
         return True
 
     if not all(share(work, row_blocks(len(x), width), 16 if space.thread_safe else 1)):

@@ -21,7 +21,7 @@ from sfa_tk.core.progress import Progress, no_progress
 from sfa_tk.core.segments import Lagged, Segment
 from sfa_tk.core.spaces import Space, typical_row
 from sfa_tk.core.stream import Stream, batch_is_full, waiting_copy
-from sfa_tk.core.tables import EPS, Array, Table, rounding_unit
+from sfa_tk.core.tables import EPS, Array, Table, coarser, rounding_unit
 from sfa_tk.core.whitening import (
     Spread,
     Whitening,
@@ -97,10 +97,10 @@ class Series(NamedTuple):
         return frame, carried_over(series.measured.sums, series.frame, frame, self.degree)
 
     def _eps(self, pieces: Sequence[Piece]) -> Any:
-        units = (
-            p.rows.eps if isinstance(p.rows, Blocks) else rounding_unit(p.rows) for p in pieces
-        )
-        return reduce(np.maximum, units, self.eps)
+        eps = self.eps
+        for x, _, _ in pieces:
+            eps = coarser(eps, x.eps if isinstance(x, Blocks) else rounding_unit(x))
+        return eps
 
 
 def whitening_frame(

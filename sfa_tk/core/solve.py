@@ -6,23 +6,45 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.linalg.lapack import dpotrf
 
+from sfa_tk.core.parallel import single_threaded
 from sfa_tk.core.signs import leading_signs
 from sfa_tk.core.tables import Array
 from sfa_tk.core.whitening import Whitening
+
+# NumPy and SciPy each bring a BLAS, and the idle threads of one hold up the other for
+# milliseconds. So small problems stay with NumPy, and middling ones use SciPy on one thread.
+_SMALL = 128
+_MIDDLING = 600
 
 
 def exceeds(B: Array, floor: float | Array) -> bool:
     """Tell whether B - diag(floor) is positive definite, at a fraction of an eigensolve's cost."""
     shifted = B.copy()
     shifted.flat[:: len(B) + 1] -= floor
-    return dpotrf(shifted.T, lower=True, clean=False, overwrite_a=True)[1] == 0
+    if len(B) > _MIDDLING:
+        return dpotrf(shifted.T, lower=True, clean=False, overwrite_a=True)[1] == 0
+    try:
+        with single_threaded(len(B) > _SMALL):
+            np.linalg.cholesky(shifted)
+    except np.linalg.LinAlgError:
+        return False
+    return True
 
 
 def slowest(A: Array, B: Array | None, count: int) -> tuple[Array, Array]:
     """Return up to `count` eigenvalues, and their vectors as rows. B must be regular, or None."""
-    # Beyond a small share of the vectors, divide and conquer on all of them is faster.
-    subset = (0, count - 1) if 8 * count <= len(A) else None
-    values, vectors = eigh(A, B, subset_by_index=subset, check_finite=False)
+    if len(A) > _SMALL:
+        # Beyond a small share of the vectors, divide and conquer on all of them is faster.
+        subset = (0, count - 1) if 8 * count <= len(A) else None
+        driver = "evd" if B is None and subset is None else None
+        with single_threaded(len(A) <= _MIDDLING):
+            values, vectors = eigh(A, B, subset_by_index=subset, driver=driver, check_finite=False)
+    elif B is None:
+        values, vectors = np.linalg.eigh(A)
+    else:
+        white = np.linalg.inv(np.linalg.cholesky(B))
+        values, vectors = np.linalg.eigh(white @ A @ white.T)
+        vectors = white.T @ vectors[:, :count]
     return np.maximum(values[:count], 0.0), np.ascontiguousarray(vectors[:, :count].T)
 
 
@@ -45,7 +67,7 @@ def slowest_truncated(
     # The norm is at least the largest eigenvalue, so success proves that nothing is cut off.
     if exceeds(B, cutoff * np.sqrt(np.einsum("ij,ij", B, B)) + noise):
         return slowest(A, B, count)
-    values, vectors = eigh(B, driver="evd", check_finite=False)
+    values, vectors = np.linalg.eigh(B)
     kept = (values >= cutoff * values[-1]) & (values > (vectors.T**2 * noise).sum(axis=1))
     W = (vectors[:, kept] / np.sqrt(values[kept])).T
     values, rotation = slowest(W @ A @ W.T, None, count)

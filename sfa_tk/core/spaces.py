@@ -7,6 +7,7 @@ loop, and starts with a row of ones, so that its Gram matrix holds the count and
 from __future__ import annotations
 
 from collections.abc import Callable
+from typing import Any
 
 import numpy as np
 
@@ -29,9 +30,8 @@ class Space:
     thread_safe = True
 
     def __init__(self, shift: Array) -> None:
-        self.shift: Array | float = shift
+        self.shift: Any = shift
         self.dim = len(shift)
-        self._origin = shift[:, None]
 
     def buffer(self, width: int) -> Array:
         """Return room for the features of `width` rows."""
@@ -43,7 +43,7 @@ class Space:
     def fill(self, rows: Array, buffer: Array) -> Array:
         """Write the features of `rows` into `buffer`, and return the part that was used."""
         z = buffer[:, : len(rows)]
-        np.subtract(rows.T, self._origin, out=z[1:])
+        np.subtract(rows.T, self.shift[:, None], out=z[1:])
         return z
 
     def features(self, rows: Array) -> Array:

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sfa_tk.core.moments import Sums
-from sfa_tk.core.tables import Array, Table
+from sfa_tk.core.tables import Array, Table, is_moderate
 
 # Measures a table in which a new chunk starts at each of the given rows.
 Measure = Callable[[Table, Sequence[int]], Sums]
@@ -23,7 +23,7 @@ def waiting_copy(x: Table) -> Array | None:
     if len(x) >= max(_BATCH_ROWS // 4, x.shape[1]):
         return None
     rows = np.array(x[:], dtype=np.float64, order="C")
-    return rows if np.vdot(rows, rows) < 1e60 else None
+    return rows if is_moderate(rows) else None
 
 
 def batch_is_full(chunks: int, rows: int, columns: int) -> bool:

@@ -124,7 +124,8 @@ def as_table(x: Any, name: str, columns: int | None = None) -> Table:
         A view of `x` where possible. `require_finite` checks the values.
     """
     table: Table
-    if isinstance(x, (Columns, Subset, Mapped)):
+    plain = type(x) is np.ndarray and x.ndim == 2 and x.dtype.kind in "fiub"
+    if plain or isinstance(x, (Columns, Subset, Mapped)):
         table = x
     elif is_frame(x) and x.size:
         table = Columns([as_real(column, f"{name}[{key!r}]") for key, column in x.items()])
@@ -156,13 +157,18 @@ def is_frame(x: Any) -> bool:
 
 def rounding_unit(x: Table) -> float | Array:
     """Return the machine epsilon of the dtype that `x` arrived in; per column for a frame."""
+    if isinstance(x, np.ndarray):
+        return float(np.finfo(x.dtype).eps) if x.dtype.char in "ef" else EPS
     if isinstance(x, Subset):
         return rounding_unit(x.table)
     if isinstance(x, Columns):
         return np.array([rounding_unit(column) for column in x.columns])
-    if isinstance(x, np.ndarray) and x.dtype.kind == "f" and x.dtype.itemsize < 8:
-        return float(np.finfo(x.dtype).eps)
     return EPS
+
+
+def coarser(eps: float | Array, other: float | Array) -> float | Array:
+    """Return the larger rounding unit, for data that arrive in several dtypes."""
+    return eps if other is EPS else np.maximum(eps, other)
 
 
 def row_view(x: Table, rows: slice) -> Table:
@@ -180,6 +186,13 @@ def row_blocks(rows: int, width: int) -> list[slice]:
 def scan_blocks(x: Table) -> list[slice]:
     """Cut `x` into slices whose temporaries stay small."""
     return row_blocks(len(x), max(1, _SCAN_CELLS // x.shape[1]))
+
+
+def is_moderate(x: Array) -> bool:
+    """Tell cheaply that a few rows are finite, and too small for their powers to overflow."""
+    if x.dtype.char != "d":
+        x = x.astype(np.float64)
+    return float(np.vdot(x, x)) < 1e60
 
 
 def require_finite(x: Table, name: str) -> None:

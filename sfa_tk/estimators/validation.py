@@ -12,7 +12,7 @@ from sfa_tk.core.tables import Table, as_table, is_frame
 
 def is_dask(X: Any) -> bool:
     """Tell whether `X` is a Dask array, without importing Dask."""
-    return hasattr(X, "__dask_graph__") and hasattr(X, "chunks")
+    return type(X) is not np.ndarray and hasattr(X, "__dask_graph__") and hasattr(X, "chunks")
 
 
 def checked_table(estimator: Any, X: Any, *, reset: bool) -> Table:
@@ -22,7 +22,7 @@ def checked_table(estimator: Any, X: Any, *, reset: bool) -> Table:
     NaN and infinity are left to the engine, which finds them at no cost.
     """
     plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub"
-    if plain and not hasattr(estimator, "feature_names_in_"):
+    if plain and "feature_names_in_" not in estimator.__dict__:
         # scikit-learn's checks cost more than applying a model to a few rows.
         if reset:
             estimator.n_features_in_ = X.shape[1]

@@ -2,10 +2,9 @@
 
 from __future__ import annotations
 
-import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.tables import rounding_unit
+from sfa_tk.core.tables import coarser, rounding_unit
 from sfa_tk.lcov.lcov_handle import CovarianceHandle, measure
 from sfa_tk.matlab.handle import matching_table, named_columns
 
@@ -32,5 +31,5 @@ def lcov_update(h: CovarianceHandle, x: ArrayLike) -> None:
         {} if h.tlen else named_columns(x),
         training=h.training.add(table, measure),
         tlen=h.tlen + len(table),
-        eps=np.maximum(h.eps, rounding_unit(table)),
+        eps=coarser(h.eps, rounding_unit(table)),
     )

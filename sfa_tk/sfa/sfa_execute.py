@@ -40,17 +40,15 @@ def sfa_execute(hdl: SFAHandle, x: ArrayLike, prj: int = 0, ncomp: int | None = 
     """
     require_trained(hdl)
     preprocessed = not is_nothing(prj) and as_switch(prj, "prj")
-    if preprocessed and hdl.deg == 1:
-        raise ValueError(
-            "A linear SFA object has no preprocessed input. Pass x itself, with prj=0."
-        )
-    if preprocessed:
+    if not preprocessed:
+        table = matching_table(hdl, x, "x", len(hdl["avg0"]))
+    elif hdl.deg == 2:
         table = as_table(x, "x", len(hdl.W0))
     else:
-        table = matching_table(hdl, x, "x", len(hdl["avg0"]))
-    count = None if is_nothing(ncomp) else as_count(ncomp, "ncomp", 1, len(hdl.SF))
+        raise ValueError("A linear SFA object has no preprocessed input. Pass x, with prj=0.")
+    count = None if ncomp is None or is_nothing(ncomp) else as_count(ncomp, "ncomp", 1, len(hdl.SF))
     y = outputs(hdl, table, "x", count, preprocessed)
-    return y[0] if len(y) == 1 and np.ndim(x) == 1 else y
+    return y[0] if table is not x and len(y) == 1 and np.ndim(x) == 1 else y
 
 
 def outputs(

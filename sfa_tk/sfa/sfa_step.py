@@ -5,10 +5,8 @@ from __future__ import annotations
 import logging
 from typing import Any
 
-import numpy as np
-
 from sfa_tk.core.checks import as_choice
-from sfa_tk.core.tables import Table, rounding_unit
+from sfa_tk.core.tables import Table, coarser, rounding_unit
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns
 from sfa_tk.sfa.expanded import expanded_measure, finish_expansion, start_expansion
@@ -117,7 +115,7 @@ def _start(hdl: SFAHandle, x: Any, step: str, method: str) -> None:
 def _with_chunk(hdl: SFAHandle, x: Table) -> Training:
     stream, method, columns, eps, probes = hdl["training"]
     if hdl["step"] == "preprocessing":
-        stream, eps = stream.add(x, input_measure(hdl)), np.maximum(eps, rounding_unit(x))
+        stream, eps = stream.add(x, input_measure(hdl)), coarser(eps, rounding_unit(x))
     else:
         # A user's expansion may fail, and must do so on the chunk that is at fault.
         stream = stream.add(x, expanded_measure(hdl), may_wait="expansion" not in hdl)

@@ -67,5 +67,5 @@ class Landmarks(Space):
         """Write the features of `rows` into `buffer`, and return the part that was used."""
         z = buffer[:, : len(rows)]
         self.kernel.fill(self.points, self.kernel.scaling.unit(rows), z[1:])
-        z[1:] -= self._origin
+        z[1:] -= self.shift[:, None]
         return z
