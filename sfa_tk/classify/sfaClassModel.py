@@ -11,6 +11,7 @@ from numpy.typing import ArrayLike
 from sfa_tk.classify.add_noisy_copies import with_copies
 from sfa_tk.classify.class_sfa import linear_model, train_on_classes
 from sfa_tk.classify.gauss_handle import classifier_settings, trained_classifier
+from sfa_tk.classify.graphics import add_figures, plot_level
 from sfa_tk.classify.model_set import save_models, save_paths
 from sfa_tk.classify.prediction import whitened
 from sfa_tk.classify.result import Result
@@ -70,11 +71,12 @@ def sfaClassModel(
     sfa_classify, sfaClassPredict
     """
     opts = Opts(opts)
-    data, paths = training_set(x, realclass), save_paths(opts)
+    data, paths, level = training_set(x, realclass), save_paths(opts), plot_level(opts)
     require_described(data, opts)
     res = trained_models(data, opts, Pars(pars))
     res.hdl.update(named_columns(x))
     save_models(res, paths)
+    add_figures(res, data, level)
     return res
 
 

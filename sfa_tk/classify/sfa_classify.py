@@ -7,12 +7,13 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from sfa_tk.classify.graphics import add_figures, plot_level
 from sfa_tk.classify.model_set import save_models, save_paths
 from sfa_tk.classify.prediction import checked_test_labels, predictions
 from sfa_tk.classify.result import Result, print_error_rates
 from sfa_tk.classify.sfaClassModel import trained_models
 from sfa_tk.classify.training_set import require_described, training_set
-from sfa_tk.core.checks import as_count, as_switch
+from sfa_tk.core.checks import as_switch
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns
 from sfa_tk.matlab.options import Opts, Pars
@@ -67,11 +68,7 @@ def sfa_classify(
     """
     opts = Opts(opts)
     verbose = as_switch(opts.verbose, "opts.verbose")
-    level = as_count(opts.dographics, "opts.dographics", 0, 4)
-    if level:
-        # Imported now, so that a missing extra shows before the training.
-        from sfa_tk.plots.classification import plot_classification
-        from sfa_tk.plots.figures import show
+    level = plot_level(opts)
     data, paths, names = training_set(x, realclass), save_paths(opts), named_columns(x)
     test = None if is_nothing(xtst) else matching_table(names, xtst, "xtst", data.x.shape[1])
     labels = checked_test_labels(realc_tst, 0 if test is None else len(test), data.labels.classes)
@@ -82,7 +79,5 @@ def sfa_classify(
     save_models(res, paths)
     if verbose:
         print_error_rates(res)
-    if level:
-        res.figures = plot_classification(res, data.x, data.realclass, labels, level)
-        show(res.figures)
+    add_figures(res, data, level, labels)
     return res

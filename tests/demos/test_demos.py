@@ -1,0 +1,118 @@
+"""Each demo runs, finds what it sets out to find, and saves its pictures."""
+
+import os
+import runpy
+import subprocess
+import sys
+from pathlib import Path
+
+import numpy as np
+import pytest
+from matplotlib.image import imread
+from numpy.testing import assert_allclose
+
+DEMOS = Path(__file__).parents[2] / "demo"
+
+
+@pytest.fixture
+def demo(tmp_path, monkeypatch):
+    """Run a demo as a script, check its pictures, and return its variables."""
+
+    def run(name, *arguments, pictures=1):
+        monkeypatch.setattr(sys, "argv", [name, "--save", str(tmp_path / "new"), *arguments])
+        monkeypatch.setenv("MPLBACKEND", "agg")
+        variables = runpy.run_path(str(DEMOS / f"{name}.py"), run_name="__main__")
+        saved = list((tmp_path / "new").glob("*.png"))
+        assert len(saved) == pictures
+        assert all(imread(picture).std() > 0.05 for picture in saved)
+        return variables
+
+    return run
+
+
+def correlation(a, b):
+    return abs(np.corrcoef(a, b)[0, 1])
+
+
+def test_sfatk_demo(demo):
+    found = demo("sfatk_demo")
+    assert_allclose(abs(found["y"][:, 0]), abs(np.sqrt(2) * np.sin(found["t"])), atol=0.01)
+    assert correlation(found["slowest"].ravel(), (found["x1"] - found["x2"] ** 2).ravel()) > 0.9999
+
+
+def test_long_dataset_demo(demo):
+    found = demo("long_dataset_demo")
+    assert correlation(found["y1"], np.sin(found["t"])) > 0.9999
+    assert_allclose(found["slowness"][:2], [1, 11], atol=0.01)  # sin(t) and cos(11t)
+
+
+def test_getHf_demo(demo):
+    found = demo("getHf_demo")
+    assert len(found["outputs"]) == 4
+    for output in found["outputs"].values():
+        assert_allclose(output, found["y"][:, 0], atol=1e-10)
+    # The raw form is a multiple of x1 - x2².
+    assert_allclose(found["H"] / found["f"][0], [[0, 0], [0, -2]], atol=0.01)
+
+
+def test_expansion_demo(demo):
+    linear, expanded = demo("expansion_demo")["outputs"].values()
+    slow = np.sin(np.linspace(0, 2 * np.pi, len(linear)))
+    assert correlation(linear, slow) < 0.01
+    assert correlation(expanded, slow) > 0.9999
+
+
+def test_class_demo1(demo):
+    with_sfa, without = demo("class_demo1", pictures=6)["res"].errtst
+    assert with_sfa < 0.05
+    assert without > 0.5
+
+
+def test_class_demo2_saves_its_pictures(demo, capsys):
+    demo("class_demo2", "--dataset", "libras", "--dographics", "2", pictures=4)
+    assert "--- true class ---" in capsys.readouterr().out
+
+
+@pytest.fixture(scope="module")
+def drive1():
+    return runpy.run_path(str(DEMOS / "drive1.py"))["drive1"]
+
+
+def test_drive1_on_singular_input(demo, drive1, capsys):
+    demo("drive1", "--q", "1.9")
+    assert "variance 1.0000, eta 23.7" in capsys.readouterr().out
+    y1, _ = drive1(q=1.9, dographics=0)
+    assert len(y1) == 5990
+    assert_allclose(y1.var(ddof=1), 1, atol=1e-6)
+    assert round(5990 / (2 * np.pi) * np.sqrt(np.mean(np.diff(y1) ** 2) / y1.var()), 1) == 23.7
+    with pytest.raises(ValueError, match="SVDSFA"):
+        drive1(q=1.9, dographics=0, method="GENEIG")
+
+
+def test_drive1_finds_a_slow_force(drive1):
+    assert correlation(*drive1(m=8, nuf=10, dographics=0)) > 0.99
+
+
+def test_class_sweep(demo):
+    errors = demo("class_sweep", "--runs", "1", "--trees", "30", pictures=7)["errors"]
+    for name in ("pendigits", "Libras"):
+        by_rows = {label: runs[0] for label, runs in errors["fig1"][name].items()}
+        # 90 and 100 rows lie on either side of the threshold.
+        assert by_rows["SFA, test"].argmax() in (3, 4)
+        assert by_rows["SFA + bootstrap, test"][3] < by_rows["SFA, test"][3] / 2
+        assert by_rows["SFA, training"][:4].max() == 0
+        by_copies = errors["fig6"][name]["SFA + Gauss"][0]
+        assert by_copies[-3:].max() < by_copies[:3].max()
+
+
+def test_a_demo_ends_quietly_without_a_display(tmp_path):
+    hidden = ("DISPLAY", "WAYLAND_DISPLAY", "MPLBACKEND")
+    environment = {key: value for key, value in os.environ.items() if key not in hidden}
+    if sys.platform != "linux":
+        environment["MPLBACKEND"] = "agg"  # there is always a display
+    command = [sys.executable, DEMOS / "sfatk_demo.py"]
+    result = subprocess.run(command, cwd=tmp_path, env=environment, capture_output=True, text=True)
+    assert result.returncode == 0
+    assert "Warning" not in result.stderr
+    assert "sin(t): 1.0000" in result.stdout
+    assert not list(tmp_path.iterdir())
