@@ -8,11 +8,16 @@ import json
 import os
 import subprocess
 import sys
+import tempfile
 from pathlib import Path
 
 import numpy as np
 from measure import best_time
 from threadpoolctl import threadpool_info
+
+from sfa_tk.core.gram import signal_gram
+from sfa_tk.core.monomials import expanded_dim
+from sfa_tk.core.spaces import Polynomial
 
 SHAPES = [(1_000_000, 5), (200_000, 12), (100_000, 24), (50_000, 50)]
 OTHER_SHAPES = [(600_001, 3), (300_000, 8), (77_777, 17), (30_000, 35)]
@@ -81,13 +86,8 @@ def label(task, rows, columns, degree):
 def shown(value, key):
     if key == "memory":
         return f"{value:.0f} MB"
-    return (
-        f"{value * 1e6:.0f} µs"
-        if value < 1e-3
-        else f"{value * 1e3:.3g} ms"
-        if value < 1
-        else f"{value:.2f} s"
-    )
+    factor, unit = (1e6, "µs") if value < 1e-3 else (1e3, "ms") if value < 1 else (1, "s")
+    return f"{value * factor:.3g} {unit}"
 
 
 def multiply_rate():
@@ -95,15 +95,23 @@ def multiply_rate():
     return 2 * 3000**3 / best_time(lambda: square @ square)
 
 
+def executed_flops(rows, columns, degree):
+    """Count the operations in the Gram products of a long series, as the engine arranges them."""
+    size = expanded_dim(columns, degree) + 1
+    gram = signal_gram(Polynomial(np.zeros(columns), np.eye(columns), degree), rows)
+    # The differences take a symmetric product over all rows, and the signal one over half.
+    symmetric = size * (size + 1) / 2
+    signal = sum(panel.size for panel in getattr(gram, "panels", [])) or symmetric
+    return 2 * rows * (symmetric + signal / 2)
+
+
 def remark(title, job, results, rate):
     """Return what else there is to say of a row."""
-    _, rows, columns, _ = job
-    ours = results["toolkit"]["fit"]
+    share = f"{executed_flops(*job[1:]) / results['toolkit']['fit'] / rate:.0%} of multiply rate"
     if title == "Quadratic fit":
-        plain = 2 * rows * (columns * (columns + 3) // 2) ** 2  # two symmetric products
-        return f"{plain / ours / rate:.0%} of the multiply rate"
+        return share
     if title == "Linear fit":
-        return f"bare BLAS and LAPACK: {shown(results['bare BLAS']['fit'], 'fit')}"
+        return f"{share}; bare BLAS {shown(results['bare BLAS']['fit'], 'fit')}"
     if title == "Classify":
         ratio = results["PCA + LDA"]["fit"] / results["toolkit, all outputs"]["fit"]
         return f"toolkit with all outputs: {ratio:.1f} ×"
@@ -116,9 +124,11 @@ def import_milliseconds():
         "import scipy.linalg; from time import perf_counter as now; "
         "start = now(); import sfa_tk; print(now() - start)"
     )
-    return 1e3 * min(
-        float(subprocess.check_output([sys.executable, "-c", script])) for _ in range(5)
-    )
+    # As after `pip install`, the bytecode must exist; the first run writes it.
+    with tempfile.TemporaryDirectory() as cache:
+        environment = {**os.environ, "PYTHONDONTWRITEBYTECODE": "", "PYTHONPYCACHEPREFIX": cache}
+        command = [sys.executable, "-c", script]
+        return 1e3 * min(float(subprocess.check_output(command, env=environment)) for _ in range(6))
 
 
 def draw(rows, path):

@@ -4,13 +4,14 @@ from __future__ import annotations
 
 import math
 from collections.abc import Callable, Iterator, Sequence
+from contextlib import nullcontext
 
 import numpy as np
 
 from sfa_tk.core.differences import FIRST_ORDER, Taps, filtered
 from sfa_tk.core.gram import Gram, signal_gram
 from sfa_tk.core.moments import NO_DIFFERENCES, Moments, Sums
-from sfa_tk.core.parallel import share
+from sfa_tk.core.parallel import share, single_threaded
 from sfa_tk.core.progress import Progress, no_progress
 from sfa_tk.core.spaces import Space, block_width, typical_row
 from sfa_tk.core.tables import Array, Table, refuse_overflow, row_blocks
@@ -66,7 +67,10 @@ def weighted_moments(
             progress(z.shape[1])
         return [gram.total(), weighted]
 
-    total, weighted = summed(work, row_blocks(len(x), width), space, x, name)
+    blocks = row_blocks(len(x), width)
+    # A short first pass is not worth waking BLAS's threads, which would then slow the second.
+    with single_threaded() if len(blocks) < 4 and 16 <= space.dim <= 64 else nullcontext():
+        total, weighted = summed(work, blocks, space, x, name)
     gram = signal_gram(space, len(x)).completed(total)
     return Moments.from_gram(gram, space.shift), weighted[1:]
 
@@ -111,7 +115,7 @@ def _plain_grams(
 
     def work(blocks: Iterator[slice]) -> list[Array]:
         signal, differences = signal_gram(space, len(x)), Gram(space.dim + 1)
-        buffer, steps = space.buffer(width + span), space.buffer(width)
+        buffer, steps = space.buffers(width + span, width)
         for block in blocks:
             z = space.fill(x[block.start : block.stop + span], buffer)
             signal.add(z[:, : block.stop - block.start])
@@ -135,11 +139,11 @@ def _paired_grams(space: Space, x: Table, name: str, progress: Progress) -> tupl
     For consecutive rows a and b, 2(aa' + bb') = (a + b)(a + b)' + (b - a)(b - a)', and the last
     term is needed for the differences anyway.
     """
-    width, size = block_width(space, x), space.dim + 1
+    width, size = block_width(space, x, len(x) // 2), space.dim + 1
 
     def work(blocks: Iterator[slice]) -> list[Array]:
         sums, within, between = signal_gram(space, len(x)), Gram(size), Gram(size)
-        evens, odds, steps = space.buffer(width + 1), space.buffer(width), space.buffer(width)
+        evens, odds, steps = space.buffers(width + 1, width, width)
         for block in blocks:
             rows = x[2 * block.start : 2 * block.stop + 1]
             a, b = space.fill(rows[0::2], evens), space.fill(rows[1::2], odds)

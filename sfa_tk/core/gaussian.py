@@ -72,9 +72,8 @@ def _whiteners(model: Gaussians) -> tuple[Array, Array]:
     whiteners = (
         vectors.transpose(0, 2, 1) / np.sqrt(values)[..., None] * (~idle / deviations)[:, None]
     )
-    return whiteners, np.log(priors) - np.log(deviations).sum(axis=1) - np.log(values).sum(
-        axis=1
-    ) / 2
+    log_volumes = np.log(deviations).sum(axis=1) + np.log(values).sum(axis=1) / 2
+    return whiteners, np.log(priors) - log_volumes
 
 
 def _log_densities(model: Gaussians, shift: Array) -> Callable[[Array], Array]:
@@ -113,7 +112,7 @@ def classify_gaussian(
     """Return the index of each row's most probable class, and fill `posteriors` if given."""
     space, classes = Space(model.priors @ model.means), len(model.priors)
     log_densities = _log_densities(model, space.shift)
-    width = min(block_width(space, y), 1 + (1 << 20) // classes)
+    width = min(block_width(space, y), 200 + 60_000 // classes)
     countdown = np.arange(classes, 0, -1, dtype=np.min_scalar_type(classes))[:, None]
     codes = np.empty(len(y), dtype=np.intp)
 

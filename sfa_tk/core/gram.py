@@ -46,17 +46,17 @@ class QuarticGram(Gram):
             (np.flatnonzero((low <= self._j) & (self._j < high)), self._first[low])
             for low, high in pairwise(edges)
         ]
-        self._panels = [np.zeros((len(rows), len(self._i) - start)) for rows, start in self._bands]
+        self.panels = [np.zeros((len(rows), len(self._i) - start)) for rows, start in self._bands]
 
     def add(self, z: Array) -> None:
         """Add a block."""
-        for (rows, start), panel in zip(self._bands, self._panels):
+        for (rows, start), panel in zip(self._bands, self.panels):
             panel += z[rows] @ z[start:].T
 
     def total(self) -> Array:
         """Return the sum, right where the indices are in order."""
         total = np.zeros((len(self._i), len(self._i)))
-        for (rows, start), panel in zip(self._bands, self._panels):
+        for (rows, start), panel in zip(self._bands, self.panels):
             total[rows, start:] = panel
         return total
 

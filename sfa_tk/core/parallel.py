@@ -9,7 +9,7 @@ from __future__ import annotations
 
 import threading
 from collections.abc import Callable, Iterator, Sequence
-from contextlib import contextmanager
+from contextlib import AbstractContextManager, contextmanager, nullcontext
 from functools import cache
 from typing import Any, TypeVar
 
@@ -19,6 +19,7 @@ Item = TypeVar("Item")
 Result = TypeVar("Result")
 
 _SCRATCH_LIMIT = 400 << 20
+_MIDDLING = 1000
 # The BLAS thread limit is process-wide, so only one caller at a time may change it.
 _limit_lock = threading.Lock()
 
@@ -42,21 +43,23 @@ def share(
 
     The parts are consecutive and fixed, so results repeat from run to run. The number of threads
     is what BLAS may use, which follows ``OMP_NUM_THREADS``, threadpoolctl, joblib and Dask.
-    If the `scratch_bytes` of all threads would add up to much, the blocks are large enough for
-    BLAS to thread them itself, and there is one call.
+    With few items, or if the `scratch_bytes` of all threads would add up to much, there is one
+    call, and BLAS does the threading.
     """
-    if min(len(items), max_workers) > 1:
+    # A thread takes about as long to start as a block takes, so each should get several.
+    max_workers = min(max_workers, len(items) // 2)
+    if max_workers > 1:
         with single_threaded() as threads:
-            workers = min(len(items), max_workers, threads)
+            workers = min(max_workers, threads)
             if workers > 1 and workers * scratch_bytes <= _SCRATCH_LIMIT:
                 return _run(work, items, workers)
     return [_tuned(work, iter(items))]
 
 
 @contextmanager
-def single_threaded(wanted: bool = True) -> Iterator[int]:
+def single_threaded() -> Iterator[int]:
     """Limit BLAS to one thread, and yield how many it had. Yield 1 if that cannot be done."""
-    if not (wanted and _blas() and _limit_lock.acquire(blocking=False)):
+    if not (_blas() and _limit_lock.acquire(blocking=False)):
         yield 1
         return
     try:
@@ -65,6 +68,15 @@ def single_threaded(wanted: bool = True) -> Iterator[int]:
             yield threads
     finally:
         _limit_lock.release()
+
+
+def threads_for(size: int) -> AbstractContextManager[Any]:
+    """Keep work on a matrix of middling size to one thread.
+
+    More would gain little, and BLAS's threads then spin for a tenth of a second, which slows the
+    next blocks by a third. BLAS does not thread tiny matrices anyway.
+    """
+    return single_threaded() if 24 < size <= _MIDDLING else nullcontext()
 
 
 def _tuned(work: Callable[[Iterator[Item]], Result], items: Iterator[Item]) -> Result:

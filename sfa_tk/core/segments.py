@@ -2,7 +2,8 @@
 
 from __future__ import annotations
 
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -12,7 +13,7 @@ from sfa_tk.core.differences import FIRST_ORDER
 from sfa_tk.core.moments import Sums
 from sfa_tk.core.progress import Progress, no_progress
 from sfa_tk.core.spaces import Polynomial, Space, typical_row
-from sfa_tk.core.stream import Measure, Stream
+from sfa_tk.core.stream import Stream
 from sfa_tk.core.tables import Array, Table, require_finite, row_view
 from sfa_tk.core.whitening import Whitening
 
@@ -38,9 +39,11 @@ class Lagged(NamedTuple):
         """Measure separate sequences, each given with its name."""
         stream = Stream()
         for x, name in sequences:
-            measure = self._measure(name, progress)
-            if self.lag > 1:
-                require_finite(x, name)  # here the row numbers are still the user's
+            measure = partial(self._measure, name, progress)
+            if self.lag == 1:
+                stream = stream.add(x, measure)
+                continue
+            require_finite(x, name)  # here the row numbers are still the user's
             # Differences at a lag are first differences within each of `lag` interleaved strands.
             for start in range(min(self.lag, len(x))):
                 stream = stream.add(row_view(x, slice(start, None, self.lag)), measure)
@@ -63,10 +66,7 @@ class Lagged(NamedTuple):
         head = np.concatenate([first.head, second.head])[: self.lag]
         return Segment(sums, head, np.concatenate([first.tail, second.tail])[-self.lag :])
 
-    def _measure(self, name: str, progress: Progress) -> Measure:
+    def _measure(self, name: str, progress: Progress, x: Table, breaks: Sequence[int]) -> Sums:
         frame = self.frame
-
-        def space(x: Table) -> Space:
-            return Polynomial(frame.mean, frame.W, self.degree) if frame else Space(typical_row(x))
-
-        return lambda x, breaks: sequence_sums(space(x), x, name, FIRST_ORDER, breaks, progress)
+        space = Polynomial(frame.mean, frame.W, self.degree) if frame else Space(typical_row(x))
+        return sequence_sums(space, x, name, FIRST_ORDER, breaks, progress)

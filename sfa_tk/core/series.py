@@ -144,6 +144,8 @@ def _joined(waiting: Sequence[Piece]) -> list[Piece]:
     starts = [i for i, piece in enumerate(waiting) if piece.starts or not i]
     return [
         waiting[a]._replace(rows=np.concatenate([piece.rows for piece in waiting[a:b]]))
+        if b > a + 1
+        else waiting[a]
         for a, b in zip(starts, [*starts[1:], len(waiting)])
     ]
 

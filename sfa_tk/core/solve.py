@@ -6,25 +6,25 @@ import numpy as np
 from scipy.linalg import eigh
 from scipy.linalg.lapack import dpotrf
 
-from sfa_tk.core.parallel import single_threaded
+from sfa_tk.core.parallel import threads_for
 from sfa_tk.core.signs import leading_signs
 from sfa_tk.core.tables import Array
 from sfa_tk.core.whitening import Whitening
 
 # NumPy and SciPy each bring a BLAS, and the idle threads of one hold up the other for
-# milliseconds. So small problems stay with NumPy, and middling ones use SciPy on one thread.
+# milliseconds. So only the problems that gain from SciPy's routines leave NumPy.
 _SMALL = 128
-_MIDDLING = 600
+_LARGE = 1000
 
 
 def exceeds(B: Array, floor: float | Array) -> bool:
     """Tell whether B - diag(floor) is positive definite, at a fraction of an eigensolve's cost."""
     shifted = B.copy()
     shifted.flat[:: len(B) + 1] -= floor
-    if len(B) > _MIDDLING:
+    if len(B) > _LARGE:
         return dpotrf(shifted.T, lower=True, clean=False, overwrite_a=True)[1] == 0
     try:
-        with single_threaded(len(B) > _SMALL):
+        with threads_for(len(B)):
             np.linalg.cholesky(shifted)
     except np.linalg.LinAlgError:
         return False
@@ -33,18 +33,18 @@ def exceeds(B: Array, floor: float | Array) -> bool:
 
 def slowest(A: Array, B: Array | None, count: int) -> tuple[Array, Array]:
     """Return up to `count` eigenvalues, and their vectors as rows. B must be regular, or None."""
-    if len(A) > _SMALL:
-        # Beyond a small share of the vectors, divide and conquer on all of them is faster.
-        subset = (0, count - 1) if 8 * count <= len(A) else None
-        driver = "evd" if B is None and subset is None else None
-        with single_threaded(len(A) <= _MIDDLING):
+    with threads_for(len(A)):
+        if len(A) > _SMALL:
+            # Beyond a small share of the vectors, divide and conquer on all of them is faster.
+            subset = (0, count - 1) if 8 * count <= len(A) else None
+            driver = "evd" if B is None and subset is None else None
             values, vectors = eigh(A, B, subset_by_index=subset, driver=driver, check_finite=False)
-    elif B is None:
-        values, vectors = np.linalg.eigh(A)
-    else:
-        white = np.linalg.inv(np.linalg.cholesky(B))
-        values, vectors = np.linalg.eigh(white @ A @ white.T)
-        vectors = white.T @ vectors[:, :count]
+        elif B is None:
+            values, vectors = np.linalg.eigh(A)
+        else:
+            white = np.linalg.inv(np.linalg.cholesky(B))
+            values, vectors = np.linalg.eigh(white @ A @ white.T)
+            vectors = white.T @ vectors[:, :count]
     return np.maximum(values[:count], 0.0), np.ascontiguousarray(vectors[:, :count].T)
 
 

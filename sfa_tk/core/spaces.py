@@ -6,8 +6,9 @@ loop, and starts with a row of ones, so that its Gram matrix holds the count and
 
 from __future__ import annotations
 
+import math
 from collections.abc import Callable
-from typing import Any
+from typing import Any, Literal
 
 import numpy as np
 
@@ -35,10 +36,23 @@ class Space:
 
     def buffer(self, width: int) -> Array:
         """Return room for the features of `width` rows."""
-        # Transposing wide rows would miss the cache.
-        z = np.empty((self.dim + 1, width), order="F" if self.dim > 32 else "C")
-        z[0] = 1.0
-        return z
+        return self.buffers(width)[0]
+
+    def buffers(self, *widths: int) -> list[Array]:
+        """Return several buffers. As one allocation, their memory is reused from call to call."""
+        size, start, buffers = self.dim + 1, 0, []
+        memory = np.empty(size * sum(widths))
+        for width in widths:
+            z = memory[start : start + size * width].reshape((size, width), order=self.order)
+            z[0] = 1.0
+            start += z.size
+            buffers.append(z)
+        return buffers
+
+    @property
+    def order(self) -> Literal["C", "F"]:
+        """The layout of a buffer. Transposing wide rows would miss the cache."""
+        return "F" if self.dim > 32 else "C"
 
     def fill(self, rows: Array, buffer: Array) -> Array:
         """Write the features of `rows` into `buffer`, and return the part that was used."""
@@ -54,16 +68,12 @@ class Space:
 class Polynomial(Space):
     """The monomials of u = (x - mean) @ W.T. Whitened u stays near 0, so there is no shift."""
 
+    order = "C"
+
     def __init__(self, mean: Array, W: Array, degree: int) -> None:
         self.mean, self.W, self.degree = mean, W, degree
         self.shift = 0.0
         self.dim = expanded_dim(len(W), degree)
-
-    def buffer(self, width: int) -> Array:
-        """Return room for the features of `width` rows."""
-        z = np.empty((self.dim + 1, width))
-        z[0] = 1.0
-        return z
 
     def fill(self, rows: Array, buffer: Array) -> Array:
         """Write the features of `rows` into `buffer`, and return the part that was used."""
@@ -90,9 +100,12 @@ class Custom(Space):
         return super().fill(self.function(rows), buffer)
 
 
-def block_width(space: Space, x: Table) -> int:
+def block_width(space: Space, x: Table, rows: int | None = None) -> int:
     """Return the rows per block: few enough for the cache, enough to keep BLAS efficient."""
-    widest = max(space.dim + 1, x.shape[1])
-    width = max(min(65_536 // widest, 8192), min(1024, (1 << 23) // widest), 8)
+    rows, widest = rows or len(x), max(space.dim + 1, x.shape[1])
+    width = max(min(200_000 // widest, 16_384), min(1024, (1 << 23) // widest), 8)
+    if rows > 2 * width:
+        # An even number of equal blocks keeps two threads equally busy.
+        width = 8 + rows // (2 * math.ceil(rows / (2 * width)))
     # A power of two would map all rows of a block to the same cache sets.
-    return min(width // 16 * 16 + 8, len(x))
+    return min(width // 16 * 16 + 8, rows)

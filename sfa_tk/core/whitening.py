@@ -8,6 +8,7 @@ import numpy as np
 
 from sfa_tk.core.accumulate import input_moments
 from sfa_tk.core.moments import Moments
+from sfa_tk.core.parallel import threads_for
 from sfa_tk.core.signs import leading_signs
 from sfa_tk.core.spaces import typical_row
 from sfa_tk.core.tables import EPS, Array, Table, all_constant, as_matrix, refuse_overflow
@@ -125,7 +126,8 @@ def decorrelate(spread: Spread, eps: float | Array, name: str, cutoff: float = 0
     deviations = _varying_deviations(spread, eps, name)
     scale = _inverse(deviations)
     if isinstance(spread, Moments):
-        values, vectors = np.linalg.eigh(spread.scatter * scale * scale[:, None])
+        with threads_for(len(scale)):
+            values, vectors = np.linalg.eigh(spread.scatter * scale * scale[:, None])
     else:
         _, singular, right = np.linalg.svd(spread.rows * scale, full_matrices=False)
         values, vectors = singular**2, right.T
@@ -149,5 +151,6 @@ def principal(spread: Spread, eps: float | Array, name: str, cutoff: float = 0.0
     white = decorrelate(spread, eps, name, cutoff)
     # With the large rows first, the small singular values keep their relative accuracy.
     order = np.argsort(-white.deviations, kind="stable")
-    _, singular, rotation = np.linalg.svd(white.DW[order], full_matrices=False)
-    return white.rotated(leading_signs(rotation @ white.DW.T) * rotation, singular**2)
+    with threads_for(len(order)):
+        _, singular, rotation = np.linalg.svd(white.DW[order], full_matrices=False)
+        return white.rotated(leading_signs(rotation @ white.DW.T) * rotation, singular**2)

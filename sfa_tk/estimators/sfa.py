@@ -173,6 +173,8 @@ class SFA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
                 "partial_fit cannot continue after degree or lag has changed, or after fit with "
                 "n_pca above degree 1. Start again with a clone, and use partial_fit throughout."
             )
+        if not (final or self.verbose):
+            return _Fit(series.add(pieces), n_pca, count)
         # Dask shows a bar of its own, and the small calls of partial_fit need none.
         rows = sum(len(piece.rows) for piece in pieces if not isinstance(piece.rows, Blocks))
         show = self.verbose and rows > (0 if final else 100_000)

@@ -21,7 +21,7 @@ _MAX_TICKS = 30
 def plot_classification(
     res: Mapping[str, Any], x: Any, realclass: Any, realc_tst: Any = None, level: int = 1
 ) -> list[Figure]:
-    """Draw a result of `sfa_classify`.
+    """Draw a result of `sfa_classify` or `sfaClassModel`.
 
     Parameters
     ----------
@@ -47,7 +47,7 @@ def plot_classification(
         figures.append(_scatter(as_table(x, "x"), given, "x", "The first input columns"))
     if level >= 3:
         figures.append(_each_output(y[:, :_MAX_PANELS], labels))
-    if level >= 4 and len(res["ytst"]):
+    if level >= 4 and len(res.get("ytst", ())):
         figures.append(plot_train_and_test(res, realc_tst))
     return figures
 
