@@ -18,13 +18,17 @@ def series_block(block_id):
 
 
 def class_block(block_id):
-    x, labels = labelled_rows(ROWS, COLUMNS, 10)
-    return x + 0.1 * np.random.default_rng(block_id).standard_normal(x.shape), labels
+    x = labelled_rows(ROWS, COLUMNS, 10)[0]
+    return x + 0.1 * np.random.default_rng(block_id).standard_normal(x.shape)
 
 
-def generated(function, *tail):
+def label_block(block_id):
+    return labelled_rows(ROWS, 1, 10)[1]
+
+
+def generated(function, *tail, dtype=float):
     chunks = ((ROWS,) * BLOCKS, *((size,) for size in tail))
-    return da.map_blocks(function, chunks=chunks, meta=np.empty((0,) * len(chunks)))
+    return da.map_blocks(function, chunks=chunks, meta=np.empty((0,) * len(chunks), dtype))
 
 
 def timed(title, run):
@@ -50,8 +54,7 @@ if __name__ == "__main__":
         deviations = timed("transform", sfa.transform(X).std(axis=0, ddof=1).compute)
         print(f"  the outputs' deviations differ from 1 by at most {abs(deviations - 1).max():.0e}")
 
-        X = generated(lambda block_id: class_block(block_id)[0], COLUMNS)
-        y = da.concatenate([da.from_array(class_block((0,))[1], chunks=ROWS)] * BLOCKS)
+        X, y = generated(class_block, COLUMNS), generated(label_block, dtype=int)
         timed("Generating the classes once", X.sum().compute)
         model = SFAClassifier(degree=2, n_pca=COLUMNS, shrinkage=0.0)
         timed("SFAClassifier(degree=2).fit", lambda: model.fit(X, y))

@@ -23,7 +23,7 @@ from sfa_tk.core.monomials import MAX_EXPANDED_DIM
 from sfa_tk.core.shrinkage.examples import Examples, in_memory
 from sfa_tk.core.shrinkage.train import Classifier, as_shrinkage, train
 from sfa_tk.core.tables import Array, Table, rounding_unit
-from sfa_tk.estimators.dask_blocks import map_blocks, reduce_blocks, row_chunked
+from sfa_tk.estimators.dask_blocks import gathered, map_blocks, reduce_blocks, row_chunked
 from sfa_tk.estimators.targets import checked_labels
 from sfa_tk.estimators.validation import checked_table, is_dask
 
@@ -121,7 +121,7 @@ class SFAClassifier(
         if is_dask(X):
             X = row_chunked(draft, X, reset=True)
             X = X.copy().compute_chunk_sizes() if np.isnan(X.shape[0]) else X
-            examples = _distributed(X, checked_labels(self, y, len(X)), verbose)
+            examples = _distributed(X, y, checked_labels(self, gathered(y), len(X)), verbose)
         else:
             table = checked_table(draft, X, reset=True)
             examples = in_memory(table, "X", checked_labels(self, y, len(table)), verbose)
@@ -194,10 +194,15 @@ def _predicted(model: Classifier, classes: Array, x: Table, name: str) -> Array:
     return classes[model.logits(x, name).argmax(axis=1)]
 
 
-def _distributed(X: Any, labels: Labels, verbose: bool) -> Examples:
+def _distributed(X: Any, y: Any, labels: Labels, verbose: bool) -> Examples:
     """Present a Dask array, whose rows stay with the workers."""
-    small = labels.codes.astype(np.min_scalar_type(len(labels.classes)))
-    codes = require("dask.array", "A Dask array", "dask").from_array(small, chunks=X.chunks[:1])
+    if is_dask(y) and y.chunks == X.chunks[:1] and y.dtype.kind in "fiu":
+        # The workers have these labels already, so the task graph need not carry them.
+        codes = y.map_blocks(partial(np.searchsorted, labels.classes), dtype=np.intp)
+    else:
+        from_array = require("dask.array", "A Dask array", "dask").from_array
+        small = labels.codes.astype(np.min_scalar_type(len(labels.classes)))
+        codes = from_array(small, chunks=X.chunks[:1])
 
     def take(rows: Array) -> Array:
         # Dask fetches ascending rows with one task per block.

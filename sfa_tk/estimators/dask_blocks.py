@@ -11,7 +11,7 @@ import numpy as np
 from sfa_tk.core.blocks import Blocks
 from sfa_tk.core.extras import require
 from sfa_tk.core.tables import as_table, rounding_unit
-from sfa_tk.estimators.validation import checked_table
+from sfa_tk.estimators.validation import checked_table, is_dask
 
 _FAN_IN = 4
 
@@ -22,6 +22,13 @@ def row_chunked(estimator: Any, X: Any, *, reset: bool) -> Any:
         raise ValueError(f"X has shape {X.shape}. Pass a 2-D Dask array with one row per sample.")
     checked_table(estimator, np.zeros((1, X.shape[1]), X.dtype), reset=reset)
     return X.rechunk({1: -1}) if X.numblocks[1] > 1 else X
+
+
+def gathered(y: Any) -> Any:
+    """Fetch the labels if they are a Dask array. ``compute`` would join them on one worker."""
+    if not is_dask(y) or y.npartitions != y.numblocks[0]:
+        return y
+    return np.concatenate(require("dask", "A Dask array", "dask").compute(*y.to_delayed().ravel()))
 
 
 def as_blocks(X: Any, progress: bool = False) -> Blocks:

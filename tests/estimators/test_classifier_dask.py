@@ -33,6 +33,17 @@ def test_a_cluster_gives_the_result_of_memory(rows, settings, monkeypatch):
         np.testing.assert_allclose(result, getattr(expected, method)(X), atol=1e-6)
 
 
+@pytest.mark.parametrize("chunks", [(30, 0, 60), 7])
+def test_numeric_labels_in_blocks(chunks):
+    X, names = sorted_classes(90)
+    y = np.select([names == "a", names == "b"], [7.0, -2.5], 3.0)
+    blocks = da.from_array(X, chunks=((30, 0, 60), 6))
+    model = SFAClassifier(2, n_pca=4, shrinkage=0.1).fit(blocks, da.from_array(y, chunks=(chunks,)))
+    expected = SFAClassifier(2, n_pca=4, shrinkage=0.1).fit(X, y)
+    np.testing.assert_array_equal(model.classes_, [-2.5, 3, 7])
+    np.testing.assert_allclose(model.predict_proba(X), expected.predict_proba(X), atol=1e-6)
+
+
 def test_blocks_of_unknown_length_with_a_progress_bar(capsys):
     X, y = sorted_classes(120)
     blocks = da.from_array(X, chunks=(50, 6))
