@@ -1,5 +1,6 @@
 """How time and memory grow: each call at a usual size and at ten times that."""
 
+import multiprocessing
 import tempfile
 from functools import partial
 from pathlib import Path
@@ -75,15 +76,23 @@ def calls(folder):
     }
 
 
+TRAININGS = {
+    "sfa_step": lambda x, labels: train(tk.sfa2_create(20, 10), x),
+    "SFA.fit": lambda x, labels: SFA(10, degree=2).fit(x),
+    "sfaClassModel, 4 outputs": lambda x, labels: tk.sfaClassModel(x, labels, {"sfa_range": 4}),
+}
+
+
+def training_memory(title):
+    return added_megabytes(partial(TRAININGS[title], *labelled_rows(2_000_000, 20, 5)))
+
+
 def memory():
-    x, labels = labelled_rows(2_000_000, 20, 5)
-    print(f"Memory added to the {x.nbytes / 1e6:.0f} MB of 2,000,000 × 20:")
-    for title, run in {
-        "sfa_step": partial(train, tk.sfa2_create(20, 10), x),
-        "SFA.fit": partial(SFA(10, degree=2).fit, x),
-        "sfaClassModel, 4 outputs": partial(tk.sfaClassModel, x, labels, {"sfa_range": 4}),
-    }.items():
-        print(f"  {title}: {added_megabytes(run):.0f} MB")
+    print("Memory added to the 320 MB of 2,000,000 × 20:")
+    for title in TRAININGS:
+        # In a new process, no memory that an earlier call freed can be reused.
+        with multiprocessing.get_context("spawn").Pool(1) as pool:
+            print(f"  {title}: {pool.apply(training_memory, [title]):.0f} MB")
 
 
 def classification():

@@ -2,9 +2,17 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
-from sfa_tk.core.tables import Array, Table, require_finite, row_blocks
+from sfa_tk.core.parallel import share
+from sfa_tk.core.spaces import Space
+from sfa_tk.core.tables import Array, Table, refuse_overflow, require_finite, row_blocks
+
+# A tile of distances stays in the cache.
+_TILE_CELLS = 100_000
+_TILE_COLUMNS = 1000
 
 
 def distinct_rows(y: Array) -> tuple[Array, Array]:
@@ -27,11 +35,24 @@ def nearest(known: Array, y: Table, name: str) -> Array:
         for block in row_blocks(len(y), 65_536):
             found[block] = tree.query(y[block])[1]
         return found
-    centre = known.mean(axis=0)
-    known = known - centre
-    halves = np.einsum("ij,ij->i", known, known) / 2
-    for block in row_blocks(len(y), max(16, (1 << 20) // len(known))):
-        closeness = (y[block] - centre) @ known.T
-        closeness -= halves
-        found[block] = closeness.argmax(axis=1)
+    space = Space(known.mean(axis=0))
+    # With this first row, one product gives -(distance² - a constant of the query) / 2.
+    candidates = space.features(known)
+    candidates[0] = np.einsum("ij,ij->j", candidates[1:], candidates[1:]) / -2
+    tiles = row_blocks(len(known), _TILE_COLUMNS)
+
+    def work(blocks: Iterator[slice]) -> None:
+        for block in blocks:
+            queries = space.features(y[block]).T
+            rows, best = np.arange(len(queries)), np.full(len(queries), -np.inf)
+            for tile in tiles:
+                closeness = queries @ candidates[:, tile]
+                column = closeness.argmax(axis=1)
+                closest = closeness[rows, column]
+                np.copyto(found[block], tile.start + column, where=closest > best)
+                np.maximum(best, closest, out=best)
+            if not np.isfinite(best).all():
+                refuse_overflow(y, name)
+
+    share(work, row_blocks(len(y), _TILE_CELLS // min(len(known), _TILE_COLUMNS)))
     return found

@@ -10,6 +10,7 @@ from __future__ import annotations
 import threading
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
@@ -22,6 +23,8 @@ _SCRATCH_LIMIT = 400 << 20
 _MIDDLING = 1000
 # The BLAS thread limit is process-wide, so only one caller at a time may change it.
 _limit_lock = threading.Lock()
+# In the caller that holds the lock: the threads that BLAS had, as far as they are still free.
+_spare_threads: ContextVar[int] = ContextVar("spare_threads", default=1)
 
 
 @cache
@@ -58,15 +61,17 @@ def share(
 
 @contextmanager
 def single_threaded() -> Iterator[int]:
-    """Limit BLAS to one thread, and yield how many it had. Yield 1 if that cannot be done."""
+    """Limit BLAS to one thread, and yield how many it had, which `share` can still use."""
     if not (_blas() and _limit_lock.acquire(blocking=False)):
-        yield 1
+        yield _spare_threads.get()
         return
     try:
         threads = min((library.num_threads for library in _blas().lib_controllers), default=1)
         with _blas().limit(limits=1):
+            _spare_threads.set(threads)
             yield threads
     finally:
+        _spare_threads.set(1)
         _limit_lock.release()
 
 
@@ -104,9 +109,11 @@ def _run(
             yield item
 
     with ThreadPoolExecutor(workers - 1) as pool:
+        token = _spare_threads.set(1)
         try:
             others = [pool.submit(_tuned, work, part(worker)) for worker in range(1, workers)]
             return [_tuned(work, part(0)), *(other.result() for other in others)]
         finally:
             # An error or Ctrl-C should not wait for the remaining blocks.
             abandoned.set()
+            _spare_threads.reset(token)

@@ -102,6 +102,7 @@ def _slowest(y: Array, labels: Labels) -> Figure:
     figure = new_figure(8, 3.5)
     axes = figure.subplots()
     lines = _by_class(axes, y[:, :3], labels)
+    lines[0].set(zorder=3, linewidth=1.4)
     figure.legend(lines, ["y1", "y2", "y3"][: len(lines)], loc="outside right center")
     axes.set(title="The slowest outputs on the training set", ylabel="output")
     return figure

@@ -18,7 +18,7 @@ from sfa_tk.core.class_pairs import pair_sums
 from sfa_tk.core.differences import FILTERS
 from sfa_tk.core.monomials import affine_map, lift
 from sfa_tk.core.neighbours import nearest
-from sfa_tk.core.parallel import share
+from sfa_tk.core.parallel import share, single_threaded
 from sfa_tk.core.project import project
 from sfa_tk.core.spaces import Polynomial, Space
 
@@ -98,8 +98,24 @@ def test_lift_maps_monomials(new, old, degree):
 
 @pytest.mark.parametrize("columns", [2, 20])
 def test_nearest_by_tree_and_by_products(columns):
-    known, y = np.split(signal(1500, columns) + 1e6, [1000])
+    known, y = np.split(signal(3000, columns) + 1e6, [2500])
     assert_array_equal(nearest(known, y, "y"), cdist(y, known).argmin(axis=1))
+
+
+def blas_threads():
+    return {pool["num_threads"] for pool in threadpool_info() if pool["user_api"] == "blas"}
+
+
+def test_threads_are_handed_out_once():
+    def nested(items):
+        return len(share(list, range(100)))
+
+    with threadpool_limits(2):
+        with single_threaded():
+            assert blas_threads() == {1}
+            assert share(nested, range(100)) == [1, 1]
+            assert nested([]) == 2
+        assert blas_threads() == {2}
 
 
 def test_a_failure_stops_the_other_threads_and_restores_blas():
@@ -117,7 +133,7 @@ def test_a_failure_stops_the_other_threads_and_restores_blas():
     with threadpool_limits(2):
         with pytest.raises(KeyboardInterrupt):
             share(work, range(2000))
-        assert {pool["num_threads"] for pool in threadpool_info()} == {2}
+        assert blas_threads() == {2}
     assert len(done) < 1000
 
 

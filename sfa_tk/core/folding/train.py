@@ -14,6 +14,7 @@ from sfa_tk.core.folding.lbfgs import solve_lbfgs
 from sfa_tk.core.folding.newton import solve_newton
 from sfa_tk.core.folding.pairs import choose_pairs
 from sfa_tk.core.labels import Labels, require_classes
+from sfa_tk.core.parallel import single_threaded
 from sfa_tk.core.tables import Array, Subset, Table, scan_blocks
 
 # The solvers hold some dozens of 2m x m matrices.
@@ -77,10 +78,12 @@ def train(
     require_classes(labels, label_name, min_rows=1)
     frame = choose_frame(x, name, labels, recipe.fold_at)
     energy, between = build_energy(frame.xi(x), name, labels, recipe, rng)
-    if recipe.solver == "newton":
-        solution = solve_newton(energy, recipe.max_iter, recipe.tol)
-    else:
-        solution = solve_lbfgs(energy, between, recipe.max_iter, recipe.tol)
+    # SciPy's optimiser and NumPy take turns, and their BLAS threads would hold each other up.
+    with single_threaded():
+        if recipe.solver == "newton":
+            solution = solve_newton(energy, recipe.max_iter, recipe.tol)
+        else:
+            solution = solve_lbfgs(energy, between, recipe.max_iter, recipe.tol)
     vectors = solution.vectors
     if recipe.fold_at == "origin":
         # Scaling a column commutes with folding it, so the model can take x as it comes.

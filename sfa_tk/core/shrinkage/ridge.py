@@ -16,6 +16,7 @@ from scipy.linalg import cho_solve, cholesky, solve_triangular
 from sfa_tk.core.accumulate import summed
 from sfa_tk.core.gram import signal_gram
 from sfa_tk.core.moments import Moments
+from sfa_tk.core.parallel import threads_for
 from sfa_tk.core.progress import Progress, no_progress
 from sfa_tk.core.shrinkage.examples import Examples, Sample
 from sfa_tk.core.shrinkage.kernels import Kernel
@@ -171,6 +172,7 @@ def moment_ridge(examples: Examples, space: Space, penalty: Array, shrinkage: fl
         system = signal.scatter + shrinkage * variance * penalty
         ridge += _FLOOR * shrinkage * variance * penalty.diagonal()
     system.flat[:: len(system) + 1] += ridge
-    factor = cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
-    weights = cho_solve((factor, True), cross.T, check_finite=False).T
+    with threads_for(len(system)):
+        factor = cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
+        weights = cho_solve((factor, True), cross.T, check_finite=False).T
     return MomentFit(Term(space, weights, signal.mean), signal, cross, factor)
