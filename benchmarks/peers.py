@@ -23,6 +23,7 @@ SHAPES = [(1_000_000, 5), (200_000, 12), (100_000, 24), (50_000, 50)]
 OTHER_SHAPES = [(600_001, 3), (300_000, 8), (77_777, 17), (30_000, 35)]
 OURS = ["toolkit", "estimator"]
 SFA_PEERS = ["MDP", "sklearn-sfa", "deeptime"]
+PEERS = {*SFA_PEERS, "PCA + LDA"}
 
 
 def groups(shapes):
@@ -31,14 +32,19 @@ def groups(shapes):
     linear = [("series", 1_000_000, 20, 1), ("series", 50_000, 500, 1)]
     small = [("series", 5000, 5, 2), ("series", 5000, 5, 1), ("classes", 160, 12, 2)]
     chunks = [("chunks", 100_000, 12, 2), ("chunks", 100_000, 12, 1)]
-    return {
+    by_shape = {
         "Quadratic fit": (quadratic, "fit"),
         "Quadratic apply": (quadratic, "apply"),
         "Classify": ([("classes", *shape, 2) for shape in shapes], "fit"),
+        "Peak memory": (quadratic, "memory"),
+    }
+    if shapes != SHAPES:
+        return by_shape
+    return {
+        **by_shape,
         "Linear fit": (linear, "fit"),
         "Small fit": (small + chunks, "fit"),
         "One row applied": ([quadratic[1], quadratic[3], linear[0]], "one row"),
-        "Peak memory": (quadratic, "memory"),
     }
 
 
@@ -51,20 +57,23 @@ def contestants(task, rows, columns, degree):
     return [*OURS, *SFA_PEERS, *(["bare BLAS"] if degree == 1 and rows > 5000 else [])]
 
 
-def run_job(job, mdp_python, names=None):
-    """Measure every contestant on a job, and insist that they ran alike and agree."""
+def run_contestant(name, job, mdp_python):
     kernel = next(pool.get("architecture") for pool in threadpool_info())
     environment = {**os.environ, **({"OPENBLAS_CORETYPE": kernel} if kernel else {})}
-    results = {}
-    for name in names or contestants(*job):
-        script = Path(__file__).with_name("contestants.py")
-        command = [
-            mdp_python if name == "MDP" else sys.executable,
-            script,
-            json.dumps([name, *job]),
-        ]
-        output = subprocess.run(command, env=environment, stdout=subprocess.PIPE, check=True).stdout
-        results[name] = json.loads(output)
+    python = mdp_python if name == "MDP" else sys.executable
+    command = [python, Path(__file__).with_name("contestants.py"), json.dumps([name, *job])]
+    return json.loads(subprocess.check_output(command, env=environment))
+
+
+def run_job(job, mdp_python):
+    """Measure every contestant on a job, and insist that they ran alike and agree."""
+    results = {name: run_contestant(name, job, mdp_python) for name in contestants(*job)}
+    # A whole process can be unlucky, so both sides of each ratio get a second one.
+    peers = [name for name in results if name in PEERS]
+    times = [key for key in ("fit", "apply", "one row") if key in results["toolkit"]]
+    for name in {*OURS, *(min(peers, key=lambda name: results[name][key]) for key in times)}:
+        again = run_contestant(name, job, mdp_python)
+        results[name].update({key: min(results[name][key], again[key]) for key in times})
     ours = results["toolkit"]
     for name, result in results.items():
         if result["blas"] != ours["blas"]:
@@ -92,7 +101,7 @@ def shown(value, key):
 
 def multiply_rate():
     square = np.random.default_rng(0).random((3000, 3000))
-    return 2 * 3000**3 / best_time(lambda: square @ square)
+    return 2 * 3000**3 / best_time(lambda: square @ square, budget=10)
 
 
 def executed_flops(rows, columns, degree):
@@ -158,14 +167,15 @@ def main():
         ratios = []
         for job in jobs:
             results = measured[job] = measured.get(job) or run_job(job, args.mdp_python)
-            peers = ["MDP"] if key == "memory" else results.keys() & {*SFA_PEERS, "PCA + LDA"}
+            peers = ["MDP"] if key == "memory" else results.keys() & PEERS
             best, peer = min((results[name][key], name) for name in peers)
             ratios.append([best / results[name][key] for name in OURS])
             cells = [
                 f"{shown(results[n][key], key)}, **{r:.1f} ×**" for n, r in zip(OURS, ratios[-1])
             ]
             kind = "classes, " if job[0] == "classes" and title != "Classify" else ""
-            work = f"{title}, {kind}{label(*job)}"
+            size = label(*job).removesuffix(", linear" if title == "Linear fit" else "")
+            work = f"{title}, {kind}{size}"
             row = [work, f"{peer} {shown(best, key)}", *cells, remark(title, job, results, rate)]
             print(f"| {' | '.join(row)} |", flush=True)
             if key != "memory":

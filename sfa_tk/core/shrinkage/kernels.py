@@ -55,13 +55,11 @@ class Kernel(NamedTuple):
 class Landmarks(Space):
     """The kernel of a row with each of some fixed points."""
 
+    order = "C"
+
     def __init__(self, kernel: Kernel, points: Array, shift: Array) -> None:
         super().__init__(shift)
         self.kernel, self.points = kernel, points
-
-    def buffer(self, width: int) -> Array:
-        """Return room for the features of `width` rows."""
-        return np.ones((self.dim + 1, width))
 
     def fill(self, rows: Array, buffer: Array) -> Array:
         """Write the features of `rows` into `buffer`, and return the part that was used."""
