@@ -16,12 +16,12 @@ OUTPUTS = 10
 CHUNK_ROWS = 100
 
 
-def toolkit(task, data, degree, outputs, columns, all_outputs=False):
+def toolkit(task, data, degree, outputs, columns):
     import sfa_tk as tk
 
     if task == "classes":
         x, labels = data
-        opts = {"pp_range": columns, "sfa_range": None if all_outputs else outputs, "verbose": 0}
+        opts = {"pp_range": columns, "verbose": 0}
         return lambda: tk.sfa_classify(x, labels, x, None, opts).predT
 
     def fit():
@@ -138,7 +138,6 @@ def bare_blas(task, data, degree, outputs, columns):
 
 CONTESTANTS = {
     "toolkit": toolkit,
-    "toolkit, all outputs": partial(toolkit, all_outputs=True),
     "estimator": estimator,
     "MDP": mdp,
     "sklearn-sfa": sklearn_sfa,

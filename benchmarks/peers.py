@@ -50,7 +50,7 @@ def groups(shapes):
 
 def contestants(task, rows, columns, degree):
     if task == "classes":
-        return [*OURS, "PCA + LDA", "toolkit, all outputs"]
+        return [*OURS, "PCA + LDA"]
     if task == "chunks":
         # Only MDP can whiten in chunks, and sklearn-sfa cannot train in them.
         return [*OURS, "MDP", *(["deeptime"] if degree == 1 else [])]
@@ -121,9 +121,6 @@ def remark(title, job, results, rate):
         return share
     if title == "Linear fit":
         return f"{share}; bare BLAS {shown(results['bare BLAS']['fit'], 'fit')}"
-    if title == "Classify":
-        ratio = results["PCA + LDA"]["fit"] / results["toolkit, all outputs"]["fit"]
-        return f"toolkit with all outputs: {ratio:.1f} ×"
     return ""
 
 
@@ -151,7 +148,7 @@ def draw(rows, path):
     axes.set(xscale="log", xlabel="times as fast as the fastest peer", ylim=(len(rows) - 0.4, -0.6))
     axes.set_xticks([1, 2, 3, 5, 10, 20], ["1", "2", "3", "5", "10", "20"])
     axes.grid(axis="x", alpha=0.4)
-    axes.legend(loc="lower right")
+    figure.legend(loc="outside upper right", ncols=2)
     figure.savefig(path, dpi=90)
 
 

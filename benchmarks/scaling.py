@@ -79,7 +79,7 @@ def calls(folder):
 TRAININGS = {
     "sfa_step": lambda x, labels: train(tk.sfa2_create(20, 10), x),
     "SFA.fit": lambda x, labels: SFA(10, degree=2).fit(x),
-    "sfaClassModel, 4 outputs": lambda x, labels: tk.sfaClassModel(x, labels, {"sfa_range": 4}),
+    "sfa_classify": lambda x, labels: tk.sfa_classify(x, labels, None, None, QUIET),
 }
 
 

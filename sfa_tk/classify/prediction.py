@@ -6,12 +6,12 @@ from typing import Any
 
 import numpy as np
 
+from sfa_tk.classify.deferred import Deferred, leading_outputs
 from sfa_tk.classify.gauss_handle import GaussHandle, predicted_codes
 from sfa_tk.core.labels import as_labels, require_same_kind
 from sfa_tk.core.spaces import Polynomial
 from sfa_tk.core.tables import Array, Mapped, Table
 from sfa_tk.matlab.arguments import is_nothing
-from sfa_tk.sfa.sfa_execute import outputs
 from sfa_tk.sfa.sfa_handle import SFAHandle
 
 
@@ -32,14 +32,15 @@ def checked_test_labels(realc_tst: Any, rows: int, classes: Array) -> Array | No
 
 def predictions(
     hdl: SFAHandle, hdg: GaussHandle, hdgx: GaussHandle, xtst: Table | None, labels: Array | None
-) -> dict[str, Array]:
+) -> dict[str, Any]:
     """Return the result's fields for the test set. Without one they are empty, or NaN."""
     errtst = np.full(2, np.nan)
+    ytst: Array | Deferred
     if xtst is None:
         ytst, predT, predXT = np.empty((0, len(hdl.SF))), hdg.classes[:0], hdg.classes[:0]
     else:
-        ytst = outputs(hdl, xtst, "xtst")
-        predT = hdg.classes[predicted_codes(hdg, ytst[:, : hdg.dimY], "xtst")]
+        leading, ytst = leading_outputs(hdl, xtst, "xtst", hdg.dimY)
+        predT = hdg.classes[predicted_codes(hdg, leading, "xtst")]
         plain = whitened(xtst, hdgx.avg0, hdgx.W0) if "W0" in hdgx else xtst
         predXT = hdgx.classes[predicted_codes(hdgx, plain, "xtst")]
         if labels is not None:

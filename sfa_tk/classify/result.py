@@ -2,8 +2,10 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator, Mapping
 from typing import Any
 
+from sfa_tk.classify.deferred import Deferred
 from sfa_tk.classify.gauss_handle import GaussHandle
 from sfa_tk.core.tables import Array
 from sfa_tk.matlab.struct import Struct
@@ -11,7 +13,10 @@ from sfa_tk.sfa.sfa_handle import SFAHandle
 
 
 class Result(Struct):
-    """The models, outputs, predictions and error rates of SFA classification."""
+    """The models, outputs, predictions and error rates of SFA classification.
+
+    If `y` or `ytst` would be large, it is computed when it is first read.
+    """
 
     errtrn: Array
     """Error rates on the augmented training set: [with SFA, without SFA]."""
@@ -39,6 +44,23 @@ class Result(Struct):
     """The classifier without SFA."""
     figures: list[Any]
     """The plots of ``opts.dographics``."""
+
+    def __getitem__(self, key: str) -> Any:
+        value = super().__getitem__(key)
+        if isinstance(value, Deferred):
+            value = self[key] = value.computed()
+        return value
+
+    # dict's own methods would pass by __getitem__. Defining __iter__ redirects dict(res) and **res.
+    get, items, values = Mapping.get, Mapping.items, Mapping.values  # type: ignore[assignment]
+
+    def __iter__(self) -> Iterator[str]:
+        return super().__iter__()
+
+    def pop(self, key: str, *default: Any) -> Any:
+        """Remove a field, and return its value."""
+        self.get(key)
+        return super().pop(key, *default)
 
 
 def print_error_rates(res: Result) -> None:

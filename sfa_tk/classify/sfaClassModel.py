@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from sfa_tk.classify.add_noisy_copies import with_copies
 from sfa_tk.classify.class_sfa import linear_model, train_on_classes
+from sfa_tk.classify.deferred import leading_outputs
 from sfa_tk.classify.gauss_handle import classifier_settings, trained_classifier
 from sfa_tk.classify.graphics import add_figures, plot_level
 from sfa_tk.classify.model_set import save_models, save_paths
@@ -39,7 +40,6 @@ from sfa_tk.matlab.arguments import (
 from sfa_tk.matlab.handle import named_columns
 from sfa_tk.matlab.options import Opts, Pars
 from sfa_tk.sfa.sfa2_create import sfa2_create
-from sfa_tk.sfa.sfa_execute import outputs
 from sfa_tk.sfa.sfa_step import sfa_step
 
 
@@ -111,8 +111,8 @@ def trained_models(data: TrainingSet, opts: Opts, pars: Pars) -> Result:
             hdl = sfa2_create(pp_range, None, "PCA2", opts=opts)
             train_shrunk_quadratic(hdl, data, white, sfa_range, shrinkage)
         mean, W = white.mean, white.W
-    y = outputs(hdl, x, "x")
-    hdg, with_sfa = trained_classifier(y[:, :gaussdim], "x", labels, settings)
+    leading, y = leading_outputs(hdl, x, "x", gaussdim)
+    hdg, with_sfa = trained_classifier(leading, "x", labels, settings)
     hdgx, without_sfa = trained_classifier(
         x if raw else whitened(x, mean, W), "x", labels, settings
     )

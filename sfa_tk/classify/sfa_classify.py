@@ -41,8 +41,7 @@ def sfa_classify(
     xtst, realc_tst : array_like, optional
         The test rows, and their labels.
     opts : dict, optional
-        See `optsDefault`. ``res.y`` holds every output unless ``sfa_range`` is set, so set it to
-        the number of classes less one for large data.
+        See `optsDefault`.
     pars : dict, optional
         See `parsDefault`.
 
@@ -52,6 +51,7 @@ def sfa_classify(
         ``errtrn`` and ``errtst`` (error rates with and without SFA); ``y`` and ``ytst`` (outputs);
         ``predC`` and ``predT`` (predictions with SFA); ``predX`` and ``predXT`` (without);
         ``realclass`` (the augmented labels); ``hdl``, ``hdg`` and ``hdgx`` (the models).
+        Large outputs are computed when first read, so read them before changing `x` in place.
 
     See Also
     --------

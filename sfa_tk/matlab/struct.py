@@ -33,7 +33,7 @@ class Struct(dict[str, Any]):
 
     def __repr__(self) -> str:
         width = max(map(len, map(str, self)), default=0)
-        fields = (f"  {key!s:>{width}}: {summary(value)}" for key, value in self.items())
+        fields = (f"  {key!s:>{width}}: {summary(value)}" for key, value in dict.items(self))
         return "\n".join([type(self).__name__, *fields])
 
     if not TYPE_CHECKING:

@@ -211,3 +211,12 @@ def test_grid_search_finds_the_degree():
 def test_progress_bar_reaches_its_end(capsys):
     SFA(degree=2, verbose=True).fit(signal(20_001, 3))
     assert "40002/40002" in capsys.readouterr().err
+
+
+def test_the_attributes_of_a_quadratic_model_give_its_outputs():
+    X = np.random.default_rng(0).normal(size=(300, 3)).cumsum(axis=0)
+    model = SFA(4, degree=2).fit(X)
+    u = (X - model.mean_) @ model.whitening_.T
+    z = np.column_stack([u, *(u[:, i] * u[:, j] for i in range(3) for j in range(i, 3))])
+    by_hand = (z - model.expansion_mean_) @ model.components_.T
+    np.testing.assert_allclose(by_hand, model.transform(X), atol=1e-10)
