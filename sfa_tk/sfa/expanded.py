@@ -21,6 +21,8 @@ from sfa_tk.sfa.sfa_handle import SFAHandle, kept_outputs, wanted_outputs
 # With less variance than this, relative to its terms' mean squares, a direction of B is known too
 # poorly for GENEIG to give it unit variance to five digits.
 _REGULAR = 1e-10
+# Products of whitened normal data have variances of 1 or 2.
+_OUTLYING = 100
 
 
 def start_expansion(hdl: SFAHandle, x: Table) -> None:
@@ -60,26 +62,31 @@ def finish_expansion(hdl: SFAHandle, solver: str) -> None:
     B, mean = sums.signal.covariance(), sums.signal.mean
     span = hdl.xp_range if hdl.sfa_range is None else as_range(hdl.sfa_range, "sfa_range")
     count = wanted_outputs(hdl, span, len(B))
+    custom = "expansion" in hdl
     if solver == "SVDSFA":
         A = Moments.from_gram(sums.differences).covariance()
-        values, SF = slowest_truncated(A, B, count, TOOLKIT_CUTOFF)
-    else:
-        _require_regular(B, mean, "expansion" in hdl)
+        # An outlier inflates the largest variance, and the cut-off with it, past sound directions.
+        if B.diagonal().max() > _OUTLYING and _is_regular(B, mean, custom):
+            values, SF = slowest(A, B, count)
+        else:
+            values, SF = slowest_truncated(A, B, count, TOOLKIT_CUTOFF)
+    elif _is_regular(B, mean, custom):
         values, SF = slowest(sums.differences[1:, 1:], B, count)
+    else:
+        raise ValueError(
+            "The covariance of the expansion is singular, so GENEIG cannot give outputs of unit "
+            "variance. Use the method 'SVDSFA', or lower pp_range."
+        )
     kept = kept_outputs(hdl, span, values)
     values, SF = values[kept], SF[kept]
-    if "expansion" in hdl:
+    if custom:
         signs = leading_signs(SF * np.sqrt(np.abs(B.diagonal())))
     else:
         signs = polynomial_signs(SF, mean, hdl.training.probes, 2)  # type: ignore[arg-type]
     hdl.update(avg1=mean, tlen1=sums.signal.n, myB=B, SF=signs * SF, DSF=values)
 
 
-def _require_regular(B: Array, mean: Array, shifted: bool) -> None:
+def _is_regular(B: Array, mean: Array, shifted: bool) -> bool:
     # Sums about a shift are not blurred by the mean, though the features' own rounding is.
     squares = B.diagonal() + mean**2 * (1e-15 if shifted else 1.0)
-    if not exceeds(B, _REGULAR * squares):
-        raise ValueError(
-            "The covariance of the expansion is singular, so GENEIG cannot give outputs of unit "
-            "variance. Use the method 'SVDSFA', or lower pp_range."
-        )
+    return exceeds(B, _REGULAR * squares)

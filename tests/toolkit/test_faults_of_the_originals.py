@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 from naive import assert_same_up_to_sign, assert_white, blobs, signal, trained
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.linalg import eigvalsh
 from scipy.special import softmax
 from scipy.stats import norm
 
@@ -195,3 +196,16 @@ def test_each_feature_gets_its_own_noise(ncmethod):
     noise = (copies - (x if ncmethod == 1 else means)) / 0.5
     noise /= by_class if ncmethod == 3 else x.std(axis=0, ddof=1)
     assert_white(noise.reshape(-1, 2), 0.03)
+
+
+def test_an_outlier_costs_no_sound_direction():
+    rng, t = np.random.default_rng(2), np.arange(100_000) / 1000
+    sources = np.c_[np.sin(t) + np.cos(211 * t) ** 2, np.cos(211 * t), rng.normal(size=(len(t), 3))]
+    x = sources @ rng.normal(size=(5, 5))
+    x[5000] = 3000
+    y, hdl = tk.sfa2(x)
+    variances = np.linalg.eigvalsh(hdl.myB)
+    assert variances[0] < 1e-7 * variances[-1]  # V2.8 would cut here
+    assert_allclose(np.cov(y.T), np.eye(20), atol=1e-4)
+    z = tk.expansion(hdl, (x - hdl.avg0) @ hdl.W0.T)
+    assert_allclose(hdl.DSF, eigvalsh(np.cov(np.diff(z, axis=0).T), np.cov(z.T)), rtol=1e-4)
