@@ -43,7 +43,12 @@ def mk_confmat(
            [1, 1]]), array([0.5, 0. ]))
     """
     true = as_labels(realclass, "realclass")
-    predicted = as_labels(pred, "pred", len(true))
+    predicted = as_labels(pred, "pred")
+    if len(predicted) != len(true):
+        raise ValueError(
+            f"pred has {len(predicted)} labels, but realclass has {len(true)}. Pass one label per "
+            "row in each. res.predC includes any noisy copies, and belongs with res.realclass."
+        )
     if not true.size:
         raise ValueError("realclass is empty. Pass the labels of at least one row.")
     require_same_kind(predicted, "pred", true, "realclass")

@@ -48,7 +48,10 @@ def load_models(opts: Opts) -> tuple[SFAHandle, GaussHandle, GaussHandle]:
     """Return the SFA object, its classifier and the classifier without SFA."""
     missing = [f"opts.{key}" for key in _KEYS if is_nothing(opts[key])]
     if missing:
-        raise ValueError(f"Set {', '.join(missing)} to the files that sfaClassModel saved.")
+        raise ValueError(
+            f"Set {', '.join(missing)}. Predicting needs three files, and sfaClassModel saves "
+            "each only if opts names it there too."
+        )
     hdl = sfa_load(opts.sFilename)
     require_trained(hdl)
     hdg, hdgx = gaussLoad(opts.gFilename), gaussLoad(opts.xFilename)

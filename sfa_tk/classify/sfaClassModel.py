@@ -10,6 +10,7 @@ from numpy.typing import ArrayLike
 
 from sfa_tk.classify.add_noisy_copies import with_copies
 from sfa_tk.classify.class_sfa import linear_model, train_on_classes
+from sfa_tk.classify.components import unit_scale
 from sfa_tk.classify.deferred import leading_outputs
 from sfa_tk.classify.gauss_handle import classifier_settings, trained_classifier
 from sfa_tk.classify.graphics import add_figures, plot_level
@@ -20,6 +21,7 @@ from sfa_tk.classify.sfaPBootstrap import bootstrapped
 from sfa_tk.classify.shrinkage import shrunk_linear, train_shrunk_quadratic
 from sfa_tk.classify.training_set import (
     TrainingSet,
+    column_names,
     planned_dimensions,
     require_described,
     training_set,
@@ -37,7 +39,6 @@ from sfa_tk.matlab.arguments import (
     require_within,
     shrunk,
 )
-from sfa_tk.matlab.handle import named_columns
 from sfa_tk.matlab.options import Opts, Pars
 from sfa_tk.sfa.sfa2_create import sfa2_create
 from sfa_tk.sfa.sfa_step import sfa_step
@@ -74,7 +75,7 @@ def sfaClassModel(
     data, paths, level = training_set(x, realclass), save_paths(opts), plot_level(opts)
     require_described(data, opts)
     res = trained_models(data, opts, Pars(pars))
-    res.hdl.update(named_columns(x))
+    res.hdl.update(column_names(x, data, opts))
     save_models(res, paths)
     add_figures(res, data, level)
     return res
@@ -89,6 +90,8 @@ def trained_models(data: TrainingSet, opts: Opts, pars: Pars) -> Result:
     epsC = as_number(opts.epsC, "opts.epsC", 0, 1)
     if epsC and shrinkage != 0:
         raise ValueError("opts.epsC cannot be combined with opts.shrinkage. Set one of them to 0.")
+    scale = unit_scale(data, range_size(pp_range)) if is_nothing(opts.pp_range) else None
+    scaling = {} if scale is None else {"pp_scale": scale}
     if shrinkage == 0:
         data = bootstrapped(data, dim, pars)
     else:
@@ -96,11 +99,12 @@ def trained_models(data: TrainingSet, opts: Opts, pars: Pars) -> Result:
     x, labels = data
     if degree == 2 and shrinkage == 0:
         hdl = sfa2_create(pp_range, sfa_range, "PCA2", opts=opts)
+        hdl.update(scaling)
         sfa_step(hdl, x, "preprocessing")
         train_on_classes(hdl, data, "expansion")
         mean, W = hdl.avg0, hdl.W0
     else:
-        white = principal(spread_of(x, "x"), rounding_unit(x), "x", TOOLKIT_CUTOFF)
+        white = principal(spread_of(x, "x"), rounding_unit(x), "x", TOOLKIT_CUTOFF, scale)
         pp_range = shrunk(pp_range, "opts.pp_range", len(white.W))
         white = white.select(range_slice(pp_range))
         if shrinkage == 0:
@@ -109,6 +113,7 @@ def trained_models(data: TrainingSet, opts: Opts, pars: Pars) -> Result:
             hdl = shrunk_linear(data, white, sfa_range, shrinkage)
         else:
             hdl = sfa2_create(pp_range, None, "PCA2", opts=opts)
+            hdl.update(scaling)
             train_shrunk_quadratic(hdl, data, white, sfa_range, shrinkage)
         mean, W = white.mean, white.W
     leading, y = leading_outputs(hdl, x, "x", gaussdim)

@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import os
 from collections.abc import Mapping
+from pathlib import Path
 from typing import Any
 
 from numpy.typing import ArrayLike
@@ -11,19 +13,22 @@ from sfa_tk.classify.model_set import load_models
 from sfa_tk.classify.prediction import checked_test_labels, predictions
 from sfa_tk.classify.result import Result, print_error_rates
 from sfa_tk.core.checks import as_switch
-from sfa_tk.matlab.handle import matching_table
+from sfa_tk.data.unlabelled import read_rows
+from sfa_tk.matlab.arguments import is_nothing
+from sfa_tk.matlab.handle import matching_table, named_columns
 from sfa_tk.matlab.options import Opts
 
 
 def sfaClassPredict(
-    xtst: ArrayLike, realc_tst: ArrayLike | None, opts: Mapping[str, Any]
+    xtst: ArrayLike | os.PathLike[str], realc_tst: ArrayLike | None, opts: Mapping[str, Any]
 ) -> Result:
     """Classify new rows with the models that `sfaClassModel` or `sfa_classify` saved.
 
     Parameters
     ----------
-    xtst : array_like, shape (n, d) or (d,)
-        The rows.
+    xtst : array_like of shape (n, d) or (d,), or path
+        The rows, or a text, ``.xlsx`` or ``.mat`` file that holds them. If the model knows the
+        names of its columns, they are picked from a file by name, and other columns are ignored.
     realc_tst : array_like of shape (n,), or None
         Their labels, if known.
     opts : dict
@@ -42,6 +47,11 @@ def sfaClassPredict(
     opts = Opts(opts)
     verbose = as_switch(opts.verbose, "opts.verbose")
     hdl, hdg, hdgx = load_models(opts)
+    known = hdl.get("var_names")
+    if isinstance(xtst, (str, os.PathLike)):
+        xtst = read_rows(Path(xtst).expanduser(), len(hdl.avg0), known)
+    elif known and not named_columns(xtst) and not is_nothing(opts.var_names):
+        _require_same_order([*opts.var_names], known)
     table = matching_table(hdl, xtst, "xtst", len(hdl.avg0))
     labels = checked_test_labels(realc_tst, len(table), hdg.classes)
     res = Result(predictions(hdl, hdg, hdgx, table, labels))
@@ -49,3 +59,11 @@ def sfaClassPredict(
     if verbose:
         print_error_rates(res)
     return res
+
+
+def _require_same_order(loaded: list[str], known: list[str]) -> None:
+    if loaded != known and sorted(loaded) == sorted(known):
+        raise ValueError(
+            f"opts.var_names says that xtst has the columns {loaded}, but training had {known}. "
+            "Pass the file itself as xtst, or put the columns and opts.var_names in that order."
+        )

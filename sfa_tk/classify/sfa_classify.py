@@ -12,10 +12,10 @@ from sfa_tk.classify.model_set import save_models, save_paths
 from sfa_tk.classify.prediction import checked_test_labels, predictions
 from sfa_tk.classify.result import Result, print_error_rates
 from sfa_tk.classify.sfaClassModel import trained_models
-from sfa_tk.classify.training_set import require_described, training_set
+from sfa_tk.classify.training_set import column_names, require_described, training_set
 from sfa_tk.core.checks import as_switch
 from sfa_tk.matlab.arguments import is_nothing
-from sfa_tk.matlab.handle import matching_table, named_columns
+from sfa_tk.matlab.handle import matching_table
 from sfa_tk.matlab.options import Opts, Pars
 
 
@@ -69,7 +69,8 @@ def sfa_classify(
     opts = Opts(opts)
     verbose = as_switch(opts.verbose, "opts.verbose")
     level = plot_level(opts)
-    data, paths, names = training_set(x, realclass), save_paths(opts), named_columns(x)
+    data, paths = training_set(x, realclass), save_paths(opts)
+    names = column_names(x, data, opts)
     test = None if is_nothing(xtst) else matching_table(names, xtst, "xtst", data.x.shape[1])
     labels = checked_test_labels(realc_tst, 0 if test is None else len(test), data.labels.classes)
     require_described(data, opts, labels)

@@ -11,6 +11,7 @@ from sfa_tk.core.labels import Labels, as_labels, encode, require_classes, requi
 from sfa_tk.core.monomials import expanded_dim, require_affordable
 from sfa_tk.core.tables import Array, Table, as_table
 from sfa_tk.matlab.arguments import Range, as_range, is_nothing, range_size, require_within
+from sfa_tk.matlab.handle import named_columns
 from sfa_tk.matlab.options import Opts
 
 
@@ -30,6 +31,14 @@ def training_set(x: Any, realclass: Any) -> TrainingSet:
     """Check the shapes of the data and of the labels."""
     table = as_table(x, "x")
     return TrainingSet(table, encode(as_labels(realclass, "realclass", len(table))))
+
+
+def column_names(x: Any, data: TrainingSet, opts: Opts) -> dict[str, list[str]]:
+    """Return the field that names the columns: after a data frame, else after ``var_names``."""
+    given = [] if is_nothing(opts.var_names) else [*map(str, opts.var_names)]
+    # Other names belong to the table as it was before the user selected or added columns.
+    fitting = len(set(given)) == len(given) == data.x.shape[1]
+    return named_columns(x) or ({"var_names": given} if fitting else {})
 
 
 def require_described(data: TrainingSet, opts: Opts, test_labels: Array | None = None) -> None:

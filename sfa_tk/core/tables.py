@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import reprlib
 from collections.abc import Callable
 from typing import Any, NoReturn, TypeAlias
 
@@ -100,8 +101,8 @@ def _unboxed(array: Array, name: str) -> Array:
             numbers[place] = value
         except (TypeError, ValueError) as error:
             raise ValueError(
-                f"{name} must hold real numbers, but has {value!r} at {_place(name, place)}. "
-                "Convert it, or leave out that row or column."
+                f"{name} must hold real numbers, but has {reprlib.repr(value)} at "
+                f"{_place(name, place)}. Convert it, or leave out that row or column."
             ) from error
     return numbers
 

@@ -142,15 +142,21 @@ def decorrelate(spread: Spread, eps: float | Array, name: str, cutoff: float = 0
     return Whitening(spread.mean, deviations, W, DW, values, noise[kept] / values)
 
 
-def principal(spread: Spread, eps: float | Array, name: str, cutoff: float = 0.0) -> Whitening:
+def principal(
+    spread: Spread, eps: float | Array, name: str, cutoff: float = 0.0, scale: Array | None = None
+) -> Whitening:
     """Whiten along the principal components, largest first, dropping redundant directions.
 
     Rotating the result of `decorrelate` keeps the components white even when the columns' scales
-    are too far apart for the eigenvalues of the covariance to be computed.
+    are too far apart for the eigenvalues of the covariance to be computed. With `scale`, the
+    components are those of the columns times these factors.
     """
     white = decorrelate(spread, eps, name, cutoff)
+    sizes, loadings = white.deviations, white.DW
+    if scale is not None:
+        sizes, loadings = scale * sizes, scale[:, None] * loadings
     # With the large rows first, the small singular values keep their relative accuracy.
-    order = np.argsort(-white.deviations, kind="stable")
+    order = np.argsort(-sizes, kind="stable")
     with threads_for(len(order)):
-        _, singular, rotation = np.linalg.svd(white.DW[order], full_matrices=False)
-        return white.rotated(leading_signs(rotation @ white.DW.T) * rotation, singular**2)
+        _, singular, rotation = np.linalg.svd(loadings[order], full_matrices=False)
+        return white.rotated(leading_signs(rotation @ loadings.T) * rotation, singular**2)

@@ -9,6 +9,7 @@ from typing import Any
 
 import numpy as np
 
+from sfa_tk.core.checks import as_number
 from sfa_tk.core.labels import require_same_kind
 from sfa_tk.core.tables import Array, as_table
 from sfa_tk.data.divide_rand import divide_rand
@@ -23,7 +24,6 @@ _BUNDLED = {
     "libras": ("libras.csv",),
     "pendigits": ("pendigits.csv",),
 }
-_UNREADABLE = (".xls", ".xlsb", ".ods", ".numbers", ".npy", ".npz", ".parquet", ".zip", ".gz")
 
 
 def dataLoad(
@@ -39,7 +39,7 @@ def dataLoad(
         ``dataset`` is ``"vowel"``, ``"libras"``, ``"pendigits"``, ``"synthetic"``, or the path of
         a delimited text, ``.xlsx`` or ``.mat`` file. For a file, ``label`` names the label column
         or numbers it from 1, and ``testfile`` holds the test set. Without a test set,
-        `divide_rand` makes one.
+        `divide_rand` makes one, unless ``tstfrac`` is 0.
 
     Returns
     -------
@@ -48,7 +48,8 @@ def dataLoad(
     xtst, realc_tst : ndarray
         The test rows and their labels.
     opts : Opts
-        A copy, with ``idim``, ``nclass`` and ``classes`` set from both sets.
+        A copy, with ``idim``, ``nclass`` and ``classes`` set from both sets, and ``var_names``
+        from the header of your file.
 
     See Also
     --------
@@ -76,8 +77,11 @@ def dataLoad(
             *([] if is_nothing(pars.testfile) else [_path(pars, "testfile")]),
         ]
     label = None if is_nothing(pars.label) else pars.label
-    sets = _read(paths, label) if paths else [synthetic_classes(opts, pars)]
-    if len(sets) == 1:
+    sets, names = _read(paths, label) if paths else ([synthetic_classes(opts, pars)], None)
+    if len(sets) == 1 and as_number(pars.tstfrac, "pars.tstfrac", 0, 1) == 0:
+        x, realclass = sets[0]
+        xtst, realc_tst = x[:0], realclass[:0]
+    elif len(sets) == 1:
         x, xtst, realclass, realc_tst = divide_rand(*sets[0], pars)
     else:
         (x, realclass), (xtst, realc_tst) = sets
@@ -85,6 +89,7 @@ def dataLoad(
         require_same_kind(realc_tst, f"The test set in {paths[-1]}", realclass, "the training set")
     classes = np.union1d(realclass, realc_tst)
     opts.update(idim=x.shape[1], nclass=len(classes), classes=classes)
+    opts.var_names = None if name in _BUNDLED else names
     return x, realclass, xtst, realc_tst, opts
 
 
@@ -95,18 +100,17 @@ def _path(pars: Pars, key: str) -> Path:
     if not path.is_file():
         names = f", or one of {', '.join(_BUNDLED)}, synthetic" if key == "dataset" else ""
         raise FileNotFoundError(f"There is no file {path}. Set pars.{key} to a file's path{names}.")
-    if path.suffix.lower() in _UNREADABLE:
-        raise ValueError(f"{path} is in a format that is not read. Save it as .csv, .xlsx or .mat.")
     return path
 
 
-def _read(paths: list[Path], label: Any) -> list[tuple[Array, Array]]:
-    """Return the training set, and the test set if there is one."""
+def _read(paths: list[Path], label: Any) -> tuple[list[tuple[Array, Array]], list[str] | None]:
+    """Return the training set and any test set, and the names of the columns if they have some."""
     is_mat = [path.suffix.lower() == ".mat" for path in paths]
     if not any(is_mat):
         tables = [read_table(paths[0], label)]
         tables += [read_table(path, label, tables[0]) for path in paths[1:]]
-        return list(zip((t.x for t in tables), typed_labels(*(t.labels for t in tables))))
+        labels = typed_labels(*(table.labels for table in tables))
+        return list(zip((table.x for table in tables), labels)), tables[0].feature_names
     if not all(is_mat) or label is not None:
         raise ValueError(
             f"{paths[is_mat.index(True)]} is a MAT file, so pars.testfile must be one too, and "
@@ -118,4 +122,4 @@ def _read(paths: list[Path], label: Any) -> list[tuple[Array, Array]]:
             f"{paths[0]} must hold x and realclass, and no xtst if pars.testfile is set. "
             "Save the training set there, and the test set in one place."
         )
-    return [*training.values(), *(list(sets.values())[-1] for sets in test)]
+    return [*training.values(), *(list(sets.values())[-1] for sets in test)], None

@@ -19,10 +19,9 @@ _DECIMAL_COMMA = re.compile(r",(?!\d{3}\s*$)|\d{4},|^\s*[-+−]?0?,", re.MULTILI
 
 
 def read_columns(
-    sheet: Sheet, rows: Iterator[Row], layout: Layout, label: int
+    sheet: Sheet, rows: Iterator[Row], layout: Layout, columns: list[int], label: int = 0
 ) -> tuple[Array, list[str], Array]:
-    """Return the features, the cells of column `label`, and each row's number."""
-    columns = [column for column in layout.columns if column != label]
+    """Return the numbers in `columns`, the cells of column `label`, and each row's number."""
     known = {*layout.columns, *layout.row_names}
     needed, pick = max(known) + 1, itemgetter(*columns, label)
     marks: dict[str, tuple[int, int, str]] = {}

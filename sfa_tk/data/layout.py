@@ -8,6 +8,9 @@ from typing import NamedTuple
 
 from sfa_tk.data.cells import Row, Sheet, filled, is_missing, numbers_in
 
+# The layout is worked out from this many rows.
+SAMPLE_ROWS = 200
+
 
 class Layout(NamedTuple):
     """The shape of a table."""

@@ -15,10 +15,10 @@ from sfa_tk.core.tables import Array
 from sfa_tk.data.cells import Sheet, is_missing, is_number, with_points
 from sfa_tk.data.excel_sheet import excel_sheet
 from sfa_tk.data.features import read_columns
-from sfa_tk.data.layout import Layout, find_layout, tidy
+from sfa_tk.data.layout import SAMPLE_ROWS, Layout, find_layout, tidy
 from sfa_tk.data.text_sheet import text_sheet
 
-_SAMPLE_ROWS = 200
+_UNREADABLE = (".xls", ".xlsb", ".ods", ".numbers", ".npy", ".npz", ".parquet", ".zip", ".gz")
 _LABEL_NAMES = {"class", "label", "target", "category", "realclass"}
 _SUMMARIES = {"total", "sum", "mean", "average"}
 
@@ -33,11 +33,23 @@ class LabelledTable(NamedTuple):
     label: int
     """The position of the label among them."""
 
+    @property
+    def feature_names(self) -> list[str] | None:
+        """The names of the columns of `x`."""
+        return self.names and [*self.names[: self.label], *self.names[self.label + 1 :]]
+
+
+def open_sheet(path: Path) -> Sheet:
+    """Open a workbook or a text file."""
+    if path.suffix.lower() in _UNREADABLE:
+        raise ValueError(f"{path} is in a format that is not read. Save it as .csv, .xlsx or .mat.")
+    return excel_sheet(path) if path.suffix.lower() in (".xlsx", ".xlsm") else text_sheet(path)
+
 
 def read_table(path: Path, label: Any, training: LabelledTable | None = None) -> LabelledTable:
     """Read a table. A test table is lined up with its `training` table."""
-    sheet = excel_sheet(path) if path.suffix.lower() in (".xlsx", ".xlsm") else text_sheet(path)
-    sample = list(islice(sheet.rows, _SAMPLE_ROWS))
+    sheet = open_sheet(path)
+    sample = list(islice(sheet.rows, SAMPLE_ROWS))
     layout = find_layout(sheet, sample)
     if layout.names is None:
         layout = _with_numeric_header(layout, sample[layout.start][1], label)
@@ -47,9 +59,9 @@ def read_table(path: Path, label: Any, training: LabelledTable | None = None) ->
     column = layout.columns[position]
     if layout.start == len(sample):
         raise sheet.error(head, None, "no data follow this header. Add a row for each sample.")
-    x, cells, numbers = read_columns(
-        sheet, chain(sample[layout.start :], sheet.rows), layout, column
-    )
+    rows, features = chain(sample[layout.start :], sheet.rows), [*layout.columns]
+    del features[position]
+    x, cells, numbers = read_columns(sheet, rows, layout, features, column)
     tidied = {cell: tidy(cell) for cell in set(cells)}
     labels = [tidied[cell] for cell in cells]
     known = set(training.labels) if training else set()
@@ -117,7 +129,8 @@ def _column_order(
                 row,
                 next((c for c, name in zip(layout.columns, present) if name not in wanted), None),
                 f"the columns are {layout.names}, but the training file has {training.names}. "
-                "Give both files the same, distinct names.",
+                "Give both files the same, distinct names. For rows without labels, pass the file "
+                "to sfaClassPredict.",
             )
         return [present.index(name) for name in wanted]
     if training and count != training.x.shape[1] + 1:

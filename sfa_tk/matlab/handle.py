@@ -62,6 +62,8 @@ def named_columns(x: Any) -> dict[str, list[str]]:
 def matching_table(handle: dict[str, Any], x: Any, name: str, columns: int | None) -> Table:
     """Check data against what the handle has seen. A data frame's columns are matched by name."""
     known = handle.get("var_names")
+    if known and hasattr(x, "iloc") and x.ndim == 1 and len(x) == len(known) > 1:
+        x = x.to_frame().T  # one row of a data frame
     if known and (given := named_columns(x).get("var_names", known)) != known:
         if sorted(given) != sorted(known) or len(set(known)) < len(known):
             raise ValueError(

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import json
 import os
+import reprlib
 import shutil
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
@@ -24,7 +25,7 @@ _LOADERS = {"sfa": "sfa_load", "gauss": "gaussLoad", "sfm": "sfm_load"}
 def model_path(filename: Any, name: str = "filename") -> Path:
     """Return the path of a model file; a name without an extension gets ``.mat``."""
     if is_nothing(filename) or not isinstance(filename, (str, os.PathLike)):
-        raise ValueError(f"{name} must be the name of a file, not {filename!r}.")
+        raise ValueError(f"{name} must be the name of a file, not {reprlib.repr(filename)}.")
     path = Path(filename).expanduser()
     return path if path.suffix else path.with_name(path.name + ".mat")
 

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import warnings
 from collections.abc import Mapping
 from typing import Any, TypeVar
 
@@ -46,6 +47,8 @@ class Settings(Struct):
                     f"{_TITLES[type(self)]}.{key} is not a setting and would have no effect. "
                     f"Use {' or '.join(homes)}."
                 )
+            if key not in self:
+                _warn_of_near_miss(_TITLES[type(self)], str(key))
         elif isinstance(defaults[key], Settings):
             value = type(defaults[key])(value)
         super().__setitem__(key, value)
@@ -61,6 +64,16 @@ class Settings(Struct):
 
 def _plain(key: str) -> str:
     return key.replace("_", "").lower()
+
+
+def _warn_of_near_miss(title: str, key: str) -> None:
+    """Only warn, since users may add keys of their own."""
+    from difflib import get_close_matches
+
+    for known in get_close_matches(_plain(key), _HOMES, n=1, cutoff=0.85):
+        if known not in _plain(key):  # "seed2" and "my_label" are no slips
+            meant = " or ".join(_HOMES[known])
+            warnings.warn(f"{title}.{key} has no effect. Did you mean {meant}?", stacklevel=4)
 
 
 _HOMES: dict[str, list[str]] = {}
@@ -106,6 +119,8 @@ class Opts(Settings, title="opts"):
     """Number of classes."""
     classes: Any = None
     """The sorted labels."""
+    var_names: Any = None
+    """Names of the input columns, which a saved model keeps."""
     sFilename: Any = None
     """File of the SFA model."""
     gFilename: Any = None

@@ -21,10 +21,10 @@ def declared_dim(hdl: SFAHandle, inputs: int) -> int | None:
     return as_count(hdl.xp_dim(inputs), f"xp_dim({inputs})") if "xp_dim" in hdl else None
 
 
-def require_size(hdl: SFAHandle, dim: int | None) -> None:
+def require_size(hdl: SFAHandle, dim: int | None, lower: str = "pp_range") -> None:
     """Check an expanded dimension against the limit and against the outputs asked for."""
     if dim is not None:
-        require_affordable(dim, hdl.max_xp_dim, "pp_range", "opts.max_xp_dim")
+        require_affordable(dim, hdl.max_xp_dim, lower, "opts.max_xp_dim")
         if hdl.sfa_range is not None:
             require_within(hdl.sfa_range, "sfa_range", dim, "the expansion")
 

@@ -85,7 +85,8 @@ def finish_preprocessing(hdl: SFAHandle) -> Whitening:
     elif pp_type == "PCAVAR":
         white = standardise(spread, eps, "x")
     else:
-        white = principal(spread, eps, "x", TOOLKIT_CUTOFF if pp_type == "PCA2" else 0.0)
+        cutoff = TOOLKIT_CUTOFF if pp_type == "PCA2" else 0.0
+        white = principal(spread, eps, "x", cutoff, hdl.get("pp_scale"))
     hdl.update(avg0=white.mean, tlen0=spread.n)
     if hdl.deg == 1:
         return white.select(kept_outputs(hdl, span, white.variances))

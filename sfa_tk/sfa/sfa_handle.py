@@ -18,6 +18,7 @@ PP_TYPES = ("SFA1", "PCA", "PCA2", "PCAVAR")
 DIFFERENCE_METHODS = ("TIMESERIES", "CLASSIF")
 SOLVERS = ("SVDSFA", "GENEIG")
 STEPS = {1: ("init", "preprocessing", "sfa"), 2: ("init", "preprocessing", "expansion", "sfa")}
+_RESULTS = {"avg0", "tlen0", "W0", "DW0", "D0", "avg1", "tlen1", "myB", "SF", "DSF"}
 
 Expansion = Callable[[Any, Array], Any]
 
@@ -53,6 +54,8 @@ class SFAHandle(Handle):
     sfa_range: Any
     """The outputs that are kept."""
     pp_type: str
+    pp_scale: Array
+    """The factors on the columns before the PCA, if a classification needed any."""
     ax_type: str
     reg_ct: int
     epsC: float
@@ -81,6 +84,14 @@ class SFAHandle(Handle):
     """Their eigenvalues, slowest first."""
     training: Training
     """The sums so far, until the ``"sfa"`` step."""
+
+    def _absent(self, key: str) -> str:
+        if self and key in _RESULTS and self["step"] != "sfa":
+            return (
+                f"hdl has no field {key!r} yet. A step's results appear once the next step begins, "
+                "and all are there after sfa_step(hdl, [], 'sfa')."
+            )
+        return super()._absent(key)
 
 
 def common_fields(sfa_range: Any, ax_type: Any, reg_ct: Any) -> dict[str, Any]:

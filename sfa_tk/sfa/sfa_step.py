@@ -55,6 +55,8 @@ def sfa_step(hdl: SFAHandle, x: Any, step: str | None = None, method: str | None
     (3, 14)
     """
     SFAHandle.require(hdl, "hdl")
+    if isinstance(x, str) and x and step is None:
+        raise TypeError(f"The data come before the step: sfa_step(hdl, x, {x!r}), or [] for x.")
     step = _checked_step(hdl, step)
     allowed = SOLVERS if step == "sfa" else DIFFERENCE_METHODS
     method = None if is_nothing(method) else as_choice(method, f"method of {step!r}", allowed)
@@ -107,7 +109,9 @@ def _start(hdl: SFAHandle, x: Any, step: str, method: str) -> None:
         if columns > 1:
             input_range(hdl, columns)
         if hdl.deg == 2 and hdl.pp_range is None:
-            require_size(hdl, declared_dim(hdl, columns))
+            # Far more columns than rows are most often a recording stored as channels x time.
+            swapped = " (or transpose x, if its rows are not the samples)" * (len(table) < columns)
+            require_size(hdl, declared_dim(hdl, columns), f"pp_range in sfa2_create{swapped}")
     hdl.update(step=step, training=hdl.training._replace(method=method, columns=columns))
     hdl.training = _with_chunk(hdl, table)
 
