@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from collections.abc import Iterable, Sequence
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -16,6 +16,17 @@ from sfa_tk.core.spaces import Polynomial, Space, typical_row
 from sfa_tk.core.stream import Stream
 from sfa_tk.core.tables import Array, Table, require_finite, row_view
 from sfa_tk.core.whitening import Whitening
+
+
+class Piece(NamedTuple):
+    """Consecutive rows, which start a sequence or continue the last one."""
+
+    rows: Any
+    """A table, or `Blocks`."""
+    name: str
+    starts: bool = True
+    copied: bool = False
+    """Whether the rows came from `waiting_copy`."""
 
 
 class Segment(NamedTuple):
@@ -33,15 +44,13 @@ class Lagged(NamedTuple):
     degree: int
     lag: int
 
-    def sums(
-        self, sequences: Iterable[tuple[Table, str]], progress: Progress = no_progress
-    ) -> Sums:
-        """Measure separate sequences, each given with its name."""
+    def sums(self, sequences: Iterable[Piece], progress: Progress = no_progress) -> Sums:
+        """Measure separate sequences."""
         stream = Stream()
-        for x, name in sequences:
+        for x, name, _, copied in sequences:
             measure = partial(self._measure, name, progress)
             if self.lag == 1:
-                stream = stream.add(x, measure)
+                stream = stream.hold(x, measure) if copied else stream.add(x, measure)
                 continue
             require_finite(x, name)  # here the row numbers are still the user's
             # Differences at a lag are first differences within each of `lag` interleaved strands.
@@ -51,7 +60,7 @@ class Lagged(NamedTuple):
 
     def segment(self, x: Table, name: str) -> Segment:
         """Measure one stretch."""
-        return Segment(self.sums([(x, name)]), *self.ends(x))
+        return Segment(self.sums([Piece(x, name)]), *self.ends(x))
 
     def ends(self, x: Table) -> tuple[Array, Array]:
         """Return copies of the first and the last `lag` rows."""
@@ -62,7 +71,8 @@ class Lagged(NamedTuple):
         sums = first.sums.merge(second.sums)
         border = np.concatenate([first.tail, second.head])
         if len(border) > self.lag:
-            sums = Sums(sums.signal, sums.differences + self.sums([(border, "X")]).differences)
+            across = self.sums([Piece(border, "X")]).differences
+            sums = Sums(sums.signal, sums.differences + across)
         head = np.concatenate([first.head, second.head])[: self.lag]
         return Segment(sums, head, np.concatenate([first.tail, second.tail])[-self.lag :])
 

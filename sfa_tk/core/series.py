@@ -18,7 +18,7 @@ from sfa_tk.core.blocks import Blocks
 from sfa_tk.core.moments import Moments, Sums
 from sfa_tk.core.monomials import affine_map, lift
 from sfa_tk.core.progress import Progress, no_progress
-from sfa_tk.core.segments import Lagged, Segment
+from sfa_tk.core.segments import Lagged, Piece, Segment
 from sfa_tk.core.spaces import Space, typical_row
 from sfa_tk.core.stream import Stream, batch_is_full, waiting_copy
 from sfa_tk.core.tables import EPS, Array, Table, coarser, rounding_unit
@@ -30,14 +30,6 @@ from sfa_tk.core.whitening import (
     principal,
     spread_of,
 )
-
-
-class Piece(NamedTuple):
-    """Consecutive rows, which start a sequence or continue the last one."""
-
-    rows: Table | Blocks
-    name: str
-    starts: bool
 
 
 class Series(NamedTuple):
@@ -58,11 +50,11 @@ class Series(NamedTuple):
     def add(self, pieces: Sequence[Piece], progress: Progress = no_progress) -> Series:
         """Return the series with more pieces. Small ones wait, to be measured with others."""
         waiting, rows = self.waiting, self.waiting_rows
-        for x, name, starts in pieces:
+        for x, name, starts, _ in pieces:
             copy = None if isinstance(x, Blocks) else waiting_copy(x)
             if copy is None or batch_is_full(len(waiting), rows + len(copy), copy.shape[1]):
                 return self.extend(pieces, progress)
-            waiting, rows = (*waiting, Piece(copy, name, starts)), rows + len(copy)
+            waiting, rows = (*waiting, Piece(copy, name, starts, True)), rows + len(copy)
         return Series(*self[:3], self._eps(pieces), *self[4:7], waiting, rows)
 
     def extend(self, pieces: Sequence[Piece], progress: Progress = no_progress) -> Series:
@@ -98,7 +90,7 @@ class Series(NamedTuple):
 
     def _eps(self, pieces: Sequence[Piece]) -> Any:
         eps = self.eps
-        for x, _, _ in pieces:
+        for x, _, _, _ in pieces:
             eps = coarser(eps, x.eps if isinstance(x, Blocks) else rounding_unit(x))
         return eps
 
@@ -152,7 +144,7 @@ def _joined(waiting: Sequence[Piece]) -> list[Piece]:
 
 def _input_moments(pieces: list[Piece], earlier: Moments | None, progress: Progress) -> Moments:
     parts, stream = [earlier] if earlier else [], Stream()
-    for rows, name, _ in pieces:
+    for rows, name, _, _ in pieces:
 
         def measure(x: Table, breaks: Sequence[int], name: str = name) -> Sums:
             return sequence_sums(Space(typical_row(x)), x, name, None, (), progress)
@@ -170,14 +162,14 @@ def _measured(
     lagged: Lagged, pieces: list[Piece], earlier: Segment | None, progress: Progress = no_progress
 ) -> Segment:
     """Measure the pieces. Only the tail of the result matters: the next piece may continue it."""
-    batch: list[tuple[Table, str]] = []
-    for i, (rows, name, starts) in enumerate(pieces):
+    batch: list[Piece] = []
+    for i, (rows, _, starts, _) in enumerate(pieces):
         if not batch and earlier and starts:
             earlier = earlier._replace(tail=earlier.tail[:0])
         if isinstance(rows, Blocks):
             segment = rows.reduce(lagged.segment, lagged.join)
         else:
-            batch.append((rows, name))
+            batch.append(pieces[i])
             following = pieces[i + 1] if i + 1 < len(pieces) else None
             if starts and following and following.starts and not isinstance(following.rows, Blocks):
                 continue  # whole sequences are measured together

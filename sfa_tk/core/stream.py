@@ -47,6 +47,10 @@ class Stream(NamedTuple):
         rows = waiting_copy(x) if may_wait else None
         if rows is None:
             return self._replace(measured=self._with(measure(x, ())))
+        return self.hold(rows, measure)
+
+    def hold(self, rows: Array, measure: Measure) -> Stream:
+        """Return the stream with one more result of `waiting_copy`."""
         stream = Stream(self.measured, (*self.waiting, rows), self.waiting_rows + len(rows))
         if batch_is_full(len(stream.waiting), stream.waiting_rows, rows.shape[1]):
             return Stream(stream.sums(measure))

@@ -17,7 +17,8 @@ from sfa_tk.core.checks import as_count
 from sfa_tk.core.monomials import MAX_EXPANDED_DIM, expanded_dim, input_forms, require_affordable
 from sfa_tk.core.progress import progress_bar
 from sfa_tk.core.project import project, with_constant
-from sfa_tk.core.series import Piece, Series
+from sfa_tk.core.segments import Piece
+from sfa_tk.core.series import Series
 from sfa_tk.core.slow_features import SlowFeatures, require_components, slow_features
 from sfa_tk.core.spaces import Space
 from sfa_tk.core.tables import Array, as_table
