@@ -32,8 +32,11 @@ def nearest(known: Array, y: Table, name: str) -> Array:
         from scipy.spatial import KDTree
 
         tree = KDTree(known, balanced_tree=False)
-        for block in row_blocks(len(y), 65_536):
-            found[block] = tree.query(y[block])[1]
+        for block in row_blocks(len(y), 262_144):
+            rows = y[block]
+            # In the order of a coarse tree of their own, queries find their leaves in the cache.
+            order = KDTree(rows, leafsize=256, balanced_tree=False).indices
+            found[block][order] = tree.query(rows[order])[1]
         return found
     space = Space(known.mean(axis=0))
     # With this first row, one product gives -(distance² - a constant of the query) / 2.

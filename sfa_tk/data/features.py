@@ -27,7 +27,8 @@ def read_columns(
     marks: dict[str, tuple[int, int, str]] = {}
     decimal_comma = sheet.delimiter == ";"
     blocks, labels, numbers = [], [], []
-    while batch := list(islice(rows, 1 + 50_000 // needed)):
+    # Longer batches would outlive the garbage collector's young generation, and set off full runs.
+    while batch := list(islice(rows, min(250, 1 + 50_000 // needed))):
         cells: list[str] = []
         for number, row in batch:
             if len(row) != len(known) or needed != len(known):
