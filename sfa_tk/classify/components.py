@@ -8,9 +8,9 @@ import math
 import numpy as np
 
 from sfa_tk.classify.training_set import TrainingSet
-from sfa_tk.core.column_moments import column_moments
+from sfa_tk.core.column_moments import class_column_moments, column_moments
 from sfa_tk.core.moments import Moments
-from sfa_tk.core.tables import Array, Subset, rounding_unit
+from sfa_tk.core.tables import Array, rounding_unit
 from sfa_tk.core.whitening import TOOLKIT_CUTOFF, column_deviations, principal, spread_of
 
 logger = logging.getLogger(__name__)
@@ -33,8 +33,7 @@ def unit_scale(data: TrainingSet, count: int) -> Array | None:
     deviations = column_deviations(Moments(rows, *column_moments(x, "x")), eps, "x")
     if deviations.max() <= _MIXED_UNITS * deviations.min(initial=np.inf, where=deviations > 0):
         return None
-    by_class = [column_moments(Subset(x, members), "x") for members in labels.members()]
-    means, squares = map(np.array, zip(*by_class))
+    means, squares = class_column_moments(x, "x", labels)
     within = np.maximum(np.sqrt(squares.sum(axis=0) / rows), deviations / 100)
     scale = 1 / np.where(deviations > 0, within, np.inf)
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from sfa_tk.core.column_moments import column_moments
+from sfa_tk.core.column_moments import class_column_moments, column_moments
 from sfa_tk.core.labels import Labels
-from sfa_tk.core.tables import Array, Subset, Table
+from sfa_tk.core.tables import Array, Table
 
 
 def noisy_copies(
@@ -29,8 +29,7 @@ def noisy_copies(
     codes = labels.codes[sources]
     copies = rng.standard_normal((count, x.shape[1]))
     if method != 1:
-        by_class = [column_moments(Subset(x, rows), name) for rows in labels.members()]
-        means, squares = map(np.array, zip(*by_class))
+        means, squares = class_column_moments(x, name, labels)
     if method == 3:
         copies *= (strength * np.sqrt(squares / (labels.counts[:, None] - 1)))[codes]
     else:

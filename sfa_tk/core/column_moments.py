@@ -2,11 +2,15 @@
 
 from __future__ import annotations
 
+from itertools import chain
+
 import numpy as np
 
+from sfa_tk.core.labels import Labels
 from sfa_tk.core.moments import Moments
+from sfa_tk.core.parallel import share
 from sfa_tk.core.spaces import Space, block_width, typical_row
-from sfa_tk.core.tables import Array, Table, refuse_overflow, row_blocks
+from sfa_tk.core.tables import Array, Subset, Table, refuse_overflow, row_blocks
 
 
 def column_moments(x: Table, name: str) -> tuple[Array, Array]:
@@ -24,6 +28,17 @@ def column_moments(x: Table, name: str) -> tuple[Array, Array]:
         refuse_overflow(x, name)
     mean = sums / len(x)
     return mean + space.shift, np.maximum(squares - sums * mean, 0.0)
+
+
+def class_column_moments(x: Table, name: str, labels: Labels) -> tuple[Array, Array]:
+    """Return the two results of `column_moments`, with one row per class."""
+    parts = share(
+        lambda part: [column_moments(Subset(x, rows), name) for rows in part],
+        labels.members(),
+        1 + len(x) // 20_000,
+    )
+    means, squares = map(np.array, zip(*chain(*parts)))
+    return means, squares
 
 
 def slowness_moments(x: Table, name: str) -> tuple[Moments, Moments]:

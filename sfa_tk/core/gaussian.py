@@ -3,13 +3,12 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from itertools import chain
 from typing import NamedTuple
 
 import numpy as np
 
 from sfa_tk.core.accumulate import input_moments
-from sfa_tk.core.column_moments import column_moments
+from sfa_tk.core.column_moments import class_column_moments
 from sfa_tk.core.labels import Labels
 from sfa_tk.core.parallel import share
 from sfa_tk.core.spaces import Space, block_width
@@ -29,17 +28,11 @@ class Gaussians(NamedTuple):
 
 def fit_gaussians(y: Table, name: str, labels: Labels, aligned: bool, floor: float) -> Gaussians:
     """Fit each class, raising variances below `floor` to it."""
-    classes = [Subset(y, rows) for rows in labels.members()]
     if aligned:
-        parts = share(
-            lambda part: [column_moments(rows, name) for rows in part],
-            classes,
-            1 + len(y) // 20_000,
-        )
-        means, squares = map(np.array, zip(*chain(*parts)))
+        means, squares = class_column_moments(y, name, labels)
         covariances = np.maximum(squares / (labels.counts[:, None] - 1), floor)
     else:
-        moments = [input_moments(rows, name) for rows in classes]
+        moments = [input_moments(Subset(y, rows), name) for rows in labels.members()]
         means = np.array([m.mean for m in moments])
         covariances = np.array([m.covariance() for m in moments])
         diagonals = np.einsum("kii->ki", covariances)

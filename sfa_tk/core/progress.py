@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from collections.abc import Callable, Iterator
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from contextlib import contextmanager
 from typing import Any
 
 from sfa_tk.core.extras import require
@@ -15,18 +15,12 @@ def no_progress(done: int) -> None:
     """Report nothing."""
 
 
-_NO_BAR = nullcontext(no_progress)
-
-
-def progress_bar(
-    show: bool, total: int, text: str, unit: str = "rows"
-) -> AbstractContextManager[Progress]:
-    """Return a context with a function that advances a bar by the given number of units."""
-    return _bar(total, text, unit) if show else _NO_BAR
-
-
 @contextmanager
-def _bar(total: int, text: str, unit: str) -> Iterator[Progress]:
+def progress_bar(show: bool, total: int, text: str, unit: str = "rows") -> Iterator[Progress]:
+    """Yield a function that advances a bar by the given number of units."""
+    if not show:
+        yield no_progress
+        return
     tqdm = require("tqdm.auto", "A progress bar").tqdm
     with tqdm(total=total, desc=text, unit=f" {unit}") as bar:
 

@@ -4,6 +4,8 @@ from __future__ import annotations
 
 import unicodedata
 from collections import Counter
+from collections.abc import Iterator
+from itertools import chain
 from typing import NamedTuple
 
 from sfa_tk.data.cells import Row, Sheet, filled, is_missing, numbers_in
@@ -65,6 +67,19 @@ def find_layout(sheet: Sheet, sample: list[Row]) -> Layout:
     if unnamed and len({rows[i][columns[0]] for i in full if i > at}) < sum(i > at for i in full):
         raise sheet.error(sample[at][0], columns[0], "this column has no name. Name or delete it.")
     return Layout(at + 1, columns[unnamed:], names[unnamed:], columns[:unnamed])
+
+
+def header_row(sample: list[Row], layout: Layout) -> int:
+    """Return the number of the row above the data, or of the first if there is none."""
+    return sample[max(layout.start - 1, 0)][0]
+
+
+def data_rows(sheet: Sheet, sample: list[Row], layout: Layout) -> Iterator[Row]:
+    """Return the rows of data, of which there must be some: the sample's, then the rest."""
+    if layout.start == len(sample):
+        problem = "no data follow this header. Add a row for each sample."
+        raise sheet.error(header_row(sample, layout), None, problem)
+    return chain(sample[layout.start :], sheet.rows)
 
 
 def _uncommented(cells: list[str], delimiter: str | None) -> list[str]:

@@ -15,7 +15,7 @@ from sfa_tk.core.tables import Array
 from sfa_tk.data.cells import Sheet, is_missing, is_number, with_points
 from sfa_tk.data.excel_sheet import excel_sheet
 from sfa_tk.data.features import read_columns
-from sfa_tk.data.layout import SAMPLE_ROWS, Layout, find_layout, tidy
+from sfa_tk.data.layout import SAMPLE_ROWS, Layout, data_rows, find_layout, header_row, tidy
 from sfa_tk.data.text_sheet import text_sheet
 
 _UNREADABLE = (".xls", ".xlsb", ".ods", ".numbers", ".npy", ".npz", ".parquet", ".zip", ".gz")
@@ -53,14 +53,12 @@ def read_table(path: Path, label: Any, training: LabelledTable | None = None) ->
     layout = find_layout(sheet, sample)
     if layout.names is None:
         layout = _with_numeric_header(layout, sample[layout.start][1], label)
-    head = sample[max(layout.start - 1, 0)][0]
+    head = header_row(sample, layout)
     order = _column_order(sheet, head, layout, training)
     position = order[training.label] if training else _label_position(sheet, head, layout, label)
     column = layout.columns[position]
-    if layout.start == len(sample):
-        raise sheet.error(head, None, "no data follow this header. Add a row for each sample.")
-    rows, features = chain(sample[layout.start :], sheet.rows), [*layout.columns]
-    del features[position]
+    rows = data_rows(sheet, sample, layout)
+    features = [other for other in layout.columns if other != column]
     x, cells, numbers = read_columns(sheet, rows, layout, features, column)
     tidied = {cell: tidy(cell) for cell in set(cells)}
     labels = [tidied[cell] for cell in cells]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from itertools import chain, islice
+from itertools import islice
 from pathlib import Path
 
 from sfa_tk.core.tables import Array, as_matrix
 from sfa_tk.data.cells import Row, Sheet, filled, numbers_in
 from sfa_tk.data.features import read_columns
-from sfa_tk.data.layout import SAMPLE_ROWS, Layout, find_layout, tidy
+from sfa_tk.data.layout import SAMPLE_ROWS, Layout, data_rows, find_layout, header_row, tidy
 from sfa_tk.data.table_file import open_sheet
 from sfa_tk.matlab.matfile import read_mat
 
@@ -23,9 +23,7 @@ def read_rows(path: Path, count: int, names: list[str] | None) -> Array:
     sample = list(islice(sheet.rows, SAMPLE_ROWS))
     wanted = [tidy(name).casefold() for name in names or []]
     layout = _layout(sheet, sample, wanted)
-    head = sample[max(layout.start - 1, 0)][0]
-    if layout.start == len(sample):
-        raise sheet.error(head, None, "no data follow this header. Add a row for each sample.")
+    head, rows = header_row(sample, layout), data_rows(sheet, sample, layout)
     columns = layout.columns
     if names and layout.names:
         present = [name.casefold() for name in layout.names]
@@ -41,7 +39,7 @@ def read_rows(path: Path, count: int, names: list[str] | None) -> Array:
             f"there are {len(columns)} columns, but the model takes {count}. Keep only the "
             "features, in the order of training, or give this file and the training data a header.",
         )
-    return read_columns(sheet, chain(sample[layout.start :], sheet.rows), layout, columns)[0]
+    return read_columns(sheet, rows, layout, columns)[0]
 
 
 def _layout(sheet: Sheet, sample: list[Row], wanted: list[str]) -> Layout:
