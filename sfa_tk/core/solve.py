@@ -14,20 +14,19 @@ from sfa_tk.core.whitening import Whitening
 # NumPy and SciPy each bring a BLAS, and the idle threads of one hold up the other for
 # milliseconds. So only the problems that gain from SciPy's routines leave NumPy.
 _SMALL = 128
-_LARGE = 1000
 
 
 def exceeds(B: Array, floor: float | Array) -> bool:
     """Tell whether B - diag(floor) is positive definite, at a fraction of an eigensolve's cost."""
     shifted = B.copy()
     shifted.flat[:: len(B) + 1] -= floor
-    if len(B) > _LARGE:
-        return dpotrf(shifted.T, lower=True, clean=False, overwrite_a=True)[1] == 0
-    try:
-        with threads_for(len(B)):
+    with threads_for(len(B)):
+        if len(B) > _SMALL:
+            return dpotrf(shifted.T, lower=True, clean=False, overwrite_a=True)[1] == 0
+        try:
             np.linalg.cholesky(shifted)
-    except np.linalg.LinAlgError:
-        return False
+        except np.linalg.LinAlgError:
+            return False
     return True
 
 
