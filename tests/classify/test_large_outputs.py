@@ -3,8 +3,8 @@
 import pickle
 import tracemalloc
 
-import numpy as np
 import pytest
+from naive import blobs
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sfa_tk import sfa_classify, sfa_clear, sfa_execute, sfaClassPredict
@@ -13,18 +13,13 @@ from sfa_tk.classify import deferred
 QUIET = {"verbose": 0}
 
 
-def classes(rows, columns=4):
-    labels = np.arange(rows) % 3
-    return np.random.default_rng(0).normal(size=(rows, columns)) + labels[:, None], labels
-
-
 @pytest.fixture
 def always_deferred(monkeypatch):
     monkeypatch.setattr(deferred, "_EAGER_CELLS", 0)
 
 
 def test_default_settings_hold_no_expansion():
-    x, labels = classes(150_000, 20)
+    x, labels = blobs(150_000, 20, 3)
     tracemalloc.start()
     res = sfa_classify(x, labels, x, labels, QUIET)
     assert "150000 x 230" in repr(res)
@@ -52,7 +47,7 @@ def test_default_settings_hold_no_expansion():
     ],
 )
 def test_every_way_of_reading(read, deg, monkeypatch):
-    x, labels = classes(300)
+    x, labels = blobs(300, 4, 3)
     eager = sfa_classify(x, labels, x, labels, {**QUIET, "deg": deg})
     monkeypatch.setattr(deferred, "_EAGER_CELLS", 0)
     res = sfa_classify(x, labels, x, labels, {**QUIET, "deg": deg})
@@ -63,7 +58,7 @@ def test_every_way_of_reading(read, deg, monkeypatch):
 
 @pytest.mark.usefixtures("always_deferred")
 def test_the_handle_may_change_but_not_the_rows():
-    x, labels = classes(300)
+    x, labels = blobs(300, 4, 3)
     xtst = x.copy()
     res = sfa_classify(x, labels, xtst, labels, QUIET)
     expected = sfa_execute(res.hdl, x)
@@ -78,7 +73,7 @@ def test_the_handle_may_change_but_not_the_rows():
 
 @pytest.mark.usefixtures("always_deferred")
 def test_predicting_from_files(tmp_path):
-    x, labels = classes(300)
+    x, labels = blobs(300, 4, 3)
     opts = {**QUIET, **{f"{key}Filename": tmp_path / key for key in "sgx"}}
     hdl = sfa_classify(x, labels, None, None, opts).hdl
     assert_allclose(sfaClassPredict(x, None, opts).ytst, sfa_execute(hdl, x), atol=1e-10)

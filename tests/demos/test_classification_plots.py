@@ -6,17 +6,13 @@ import matplotlib
 import numpy as np
 import pytest
 from matplotlib import pyplot
+from naive import blobs
 from numpy.testing import assert_allclose
 
 from sfa_tk import sfa_classify, sfaClassModel
 from sfa_tk.plots import plot_signals
 
 matplotlib.use("agg")
-
-
-def blobs(classes=3, columns=3, rows=60):
-    codes = np.arange(rows * classes) % classes
-    return np.random.default_rng(0).normal(size=(len(codes), columns)) + 3 * codes[:, None], codes
 
 
 def figures(x, labels, xtst, realc_tst, level=4):
@@ -32,13 +28,13 @@ def as_svg(figure):
 
 @pytest.mark.parametrize(("level", "count"), [(1, 3), (2, 4), (3, 5), (4, 6)])
 def test_each_level_adds_a_figure(level, count):
-    x, labels = blobs()
+    x, labels = blobs(180, 3, 3)
     assert len(figures(x, labels, x, labels, level)) == count
     assert not pyplot.get_fignums()
 
 
 def test_axes_are_labelled_and_several_curves_have_a_legend():
-    x, labels = blobs()
+    x, labels = blobs(180, 3, 3)
     for figure in figures(x, labels, x, labels):
         assert figure.axes[-1].get_xlabel()
         assert all(axes.get_ylabel() for axes in figure.axes)
@@ -46,7 +42,7 @@ def test_axes_are_labelled_and_several_curves_have_a_legend():
 
 
 def test_the_outputs_are_drawn_sorted_by_class():
-    x, labels = blobs()
+    x, labels = blobs(180, 3, 3)
     res = sfa_classify(x, labels, x[:30], labels[:30], {"dographics": 4, "verbose": 0}, {})
     drawn = res.figures[0].axes[0].lines[1].get_ydata()
     assert_allclose(drawn, res.y[np.argsort(labels, kind="stable"), 1])
@@ -55,7 +51,7 @@ def test_the_outputs_are_drawn_sorted_by_class():
 
 
 def test_without_a_test_set_or_its_labels():
-    x, labels = blobs()
+    x, labels = blobs(180, 3, 3)
     untested = figures(x, labels, None, None)
     assert len(untested) == 5
     assert "Predictions on the training set" in as_svg(untested[2])
@@ -63,19 +59,19 @@ def test_without_a_test_set_or_its_labels():
 
 
 def test_one_column_and_one_output():
-    x, labels = blobs(classes=2, columns=1)
+    x, labels = blobs(120, 1, 2)
     opts = {"dographics": 4, "verbose": 0, "deg": 1}
     drawn = sfa_classify(x, labels, x, labels, opts, {}).figures
     assert [as_svg(figure).count(">y2<") for figure in drawn] == [0] * 6
 
 
 def test_the_training_half_draws_too():
-    x, labels = blobs()
+    x, labels = blobs(180, 3, 3)
     assert len(sfaClassModel(x, labels, {"dographics": 4}, {}).figures) == 5
 
 
 def test_labels_stay_text():
-    x, codes = blobs()
+    x, codes = blobs(180, 3, 3)
     names = np.array(["$5 to $10", "_hidden", r"$\frac$"])
     slowest, scatter = figures(x, names[codes], x, names[codes], 1)[:2]
     signals = plot_signals([0, 1], {"title": dict.fromkeys(names, (0, 1))})
