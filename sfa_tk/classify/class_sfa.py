@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from sfa_tk.classify.prediction import whitened
 from sfa_tk.classify.training_set import TrainingSet
-from sfa_tk.core.tables import Subset
-from sfa_tk.core.whitening import Whitening
+from sfa_tk.core.inputs.tables import Subset
+from sfa_tk.core.spaces.whitening import Whitening
 from sfa_tk.matlab.arguments import Range, shrunk
 from sfa_tk.sfa.sfa1_create import sfa1_create
 from sfa_tk.sfa.sfa_handle import SFAHandle

@@ -15,9 +15,9 @@ from sfa_tk.classify.gauss_handle import (
     require_trained,
     trained_classifier,
 )
-from sfa_tk.core.checks import as_choice
-from sfa_tk.core.labels import as_labels, encode, require_classes
-from sfa_tk.core.tables import Array, as_table, require_variation
+from sfa_tk.core.inputs.checks import as_choice
+from sfa_tk.core.inputs.labels import as_labels, encode, require_classes
+from sfa_tk.core.inputs.tables import Array, as_table, require_variation
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns
 

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sfa_tk.classify.gauss_handle import GaussHandle
-from sfa_tk.core.checks import as_count
+from sfa_tk.core.inputs.checks import as_count
 
 
 def gaussCreate(nclass: int, dimY: int) -> GaussHandle:

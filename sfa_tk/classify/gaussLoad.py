@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sfa_tk.classify.gauss_handle import GaussHandle, classifier_settings
-from sfa_tk.core.checks import as_count
+from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.matlab.model_files import read_model
 
 

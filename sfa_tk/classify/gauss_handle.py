@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.checks import as_choice, as_number, as_switch
-from sfa_tk.core.gaussian import Gaussians, classify_gaussian, fit_gaussians
-from sfa_tk.core.labels import Labels
-from sfa_tk.core.neighbours import distinct_rows, nearest
-from sfa_tk.core.tables import Array, Table, as_matrix
+from sfa_tk.core.inputs.checks import as_choice, as_number, as_switch
+from sfa_tk.core.inputs.labels import Labels
+from sfa_tk.core.inputs.tables import Array, Table, as_matrix
+from sfa_tk.core.models.gaussian import Gaussians, classify_gaussian, fit_gaussians
+from sfa_tk.core.models.neighbours import distinct_rows, nearest
 from sfa_tk.matlab.handle import Handle
 from sfa_tk.matlab.options import ClassifierOpts
 

@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from sfa_tk.classify.result import Result
 from sfa_tk.classify.training_set import TrainingSet
-from sfa_tk.core.checks import as_count
-from sfa_tk.core.extras import require
-from sfa_tk.core.tables import Array
+from sfa_tk.core.inputs.checks import as_count
+from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.runtime.extras import require
 from sfa_tk.matlab.options import Opts
 
 

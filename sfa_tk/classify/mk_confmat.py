@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.checks import as_count
-from sfa_tk.core.labels import as_labels, require_same_kind
-from sfa_tk.core.tables import Array
+from sfa_tk.core.inputs.checks import as_count
+from sfa_tk.core.inputs.labels import as_labels, require_same_kind
+from sfa_tk.core.inputs.tables import Array
 from sfa_tk.matlab.arguments import is_nothing
 
 

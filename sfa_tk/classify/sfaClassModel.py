@@ -26,10 +26,10 @@ from sfa_tk.classify.training_set import (
     require_described,
     training_set,
 )
-from sfa_tk.core.checks import as_count, as_number, as_switch
-from sfa_tk.core.shrinkage.train import as_shrinkage
-from sfa_tk.core.tables import rounding_unit
-from sfa_tk.core.whitening import TOOLKIT_CUTOFF, principal, spread_of
+from sfa_tk.core.fit.train import as_shrinkage
+from sfa_tk.core.inputs.checks import as_count, as_number, as_switch
+from sfa_tk.core.inputs.tables import rounding_unit
+from sfa_tk.core.spaces.whitening import TOOLKIT_CUTOFF, principal, spread_of
 from sfa_tk.matlab.arguments import (
     Range,
     as_range,

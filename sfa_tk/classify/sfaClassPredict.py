@@ -12,7 +12,7 @@ from numpy.typing import ArrayLike
 from sfa_tk.classify.model_set import load_models
 from sfa_tk.classify.prediction import checked_test_labels, predictions
 from sfa_tk.classify.result import Result, print_error_rates
-from sfa_tk.core.checks import as_switch
+from sfa_tk.core.inputs.checks import as_switch
 from sfa_tk.data.unlabelled import read_rows
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns

@@ -13,7 +13,7 @@ from sfa_tk.classify.prediction import checked_test_labels, predictions
 from sfa_tk.classify.result import Result, print_error_rates
 from sfa_tk.classify.sfaClassModel import trained_models
 from sfa_tk.classify.training_set import column_names, require_described, training_set
-from sfa_tk.core.checks import as_switch
+from sfa_tk.core.inputs.checks import as_switch
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table
 from sfa_tk.matlab.options import Opts, Pars

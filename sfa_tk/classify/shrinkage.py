@@ -10,17 +10,17 @@ import numpy as np
 
 from sfa_tk.classify.class_sfa import linear_model
 from sfa_tk.classify.training_set import TrainingSet
-from sfa_tk.core.accumulate import feature_moments
-from sfa_tk.core.monomials import affine_map, expanded_dim, lift
-from sfa_tk.core.project import project
-from sfa_tk.core.shrinkage.examples import draw_sample, in_memory
-from sfa_tk.core.shrinkage.kernels import Kernel
-from sfa_tk.core.shrinkage.readout import slow_directions
-from sfa_tk.core.shrinkage.ridge import moment_ridge
-from sfa_tk.core.shrinkage.scalings import component_scalings, standardised
-from sfa_tk.core.shrinkage.search import SHRINKAGES, ranked_fits, rival_kernels, sample_size
-from sfa_tk.core.spaces import Polynomial
-from sfa_tk.core.whitening import Whitening
+from sfa_tk.core.fit.readout import slow_directions
+from sfa_tk.core.fit.ridge import moment_ridge
+from sfa_tk.core.fit.search import SHRINKAGES, ranked_fits, rival_kernels, sample_size
+from sfa_tk.core.inputs.examples import draw_sample, in_memory
+from sfa_tk.core.models.project import project
+from sfa_tk.core.spaces.kernels import Kernel
+from sfa_tk.core.spaces.monomials import affine_map, expanded_dim, lift
+from sfa_tk.core.spaces.scalings import component_scalings, standardised
+from sfa_tk.core.spaces.space import Polynomial
+from sfa_tk.core.spaces.whitening import Whitening
+from sfa_tk.core.stats.accumulate import feature_moments
 from sfa_tk.matlab.arguments import Range, shrunk
 from sfa_tk.sfa.sfa_handle import SFAHandle
 

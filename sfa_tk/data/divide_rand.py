@@ -9,9 +9,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.checks import as_generator, as_number, as_switch
-from sfa_tk.core.labels import as_labels
-from sfa_tk.core.tables import Array, as_table, require_finite
+from sfa_tk.core.inputs.checks import as_generator, as_number, as_switch
+from sfa_tk.core.inputs.labels import as_labels
+from sfa_tk.core.inputs.tables import Array, as_table, require_finite
 from sfa_tk.matlab.options import Pars
 
 

@@ -10,7 +10,7 @@ from itertools import islice
 from pathlib import Path
 from typing import Any
 
-from sfa_tk.core.extras import require
+from sfa_tk.core.runtime.extras import require
 from sfa_tk.data.cells import Row, Sheet, filled, numbers_in
 
 

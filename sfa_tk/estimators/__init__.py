@@ -1,6 +1,6 @@
 """scikit-learn estimators on the toolkit's engine."""
 
-from sfa_tk.core.extras import require
+from sfa_tk.core.runtime.extras import require
 
 require("sklearn", "sfa_tk.estimators")
 

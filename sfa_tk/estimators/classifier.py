@@ -16,13 +16,13 @@ from sklearn.base import (
 )
 from sklearn.utils.validation import check_is_fitted
 
-from sfa_tk.core.checks import as_count, as_switch
-from sfa_tk.core.extras import require
-from sfa_tk.core.labels import Labels
-from sfa_tk.core.monomials import MAX_EXPANDED_DIM
-from sfa_tk.core.shrinkage.examples import Examples, in_memory
-from sfa_tk.core.shrinkage.train import Classifier, as_shrinkage, train
-from sfa_tk.core.tables import Array, Table, rounding_unit
+from sfa_tk.core.fit.train import Classifier, as_shrinkage, train
+from sfa_tk.core.inputs.checks import as_count, as_switch
+from sfa_tk.core.inputs.examples import Examples, in_memory
+from sfa_tk.core.inputs.labels import Labels
+from sfa_tk.core.inputs.tables import Array, Table, rounding_unit
+from sfa_tk.core.runtime.extras import require
+from sfa_tk.core.spaces.monomials import MAX_EXPANDED_DIM
 from sfa_tk.estimators.dask_blocks import gathered, map_blocks, reduce_blocks, row_chunked
 from sfa_tk.estimators.targets import checked_labels
 from sfa_tk.estimators.validation import checked_table, is_dask

@@ -8,9 +8,9 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.blocks import Blocks
-from sfa_tk.core.extras import require
-from sfa_tk.core.tables import as_table, rounding_unit
+from sfa_tk.core.inputs.blocks import Blocks
+from sfa_tk.core.inputs.tables import as_table, rounding_unit
+from sfa_tk.core.runtime.extras import require
 from sfa_tk.estimators.validation import checked_table, is_dask
 
 _FAN_IN = 4

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils import check_random_state
 
-from sfa_tk.core.checks import as_generator
+from sfa_tk.core.inputs.checks import as_generator
 
 
 def seeded_generator(seed: Any) -> np.random.Generator:

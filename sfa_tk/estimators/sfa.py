@@ -12,16 +12,21 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from sfa_tk.core.blocks import Blocks
-from sfa_tk.core.checks import as_count
-from sfa_tk.core.monomials import MAX_EXPANDED_DIM, expanded_dim, input_forms, require_affordable
-from sfa_tk.core.progress import progress_bar
-from sfa_tk.core.project import project, with_constant
-from sfa_tk.core.segments import Piece
-from sfa_tk.core.series import Series
-from sfa_tk.core.slow_features import SlowFeatures, require_components, slow_features
-from sfa_tk.core.spaces import Space
-from sfa_tk.core.tables import Array, as_table
+from sfa_tk.core.fit.slow_features import SlowFeatures, require_components, slow_features
+from sfa_tk.core.inputs.blocks import Blocks
+from sfa_tk.core.inputs.checks import as_count
+from sfa_tk.core.inputs.tables import Array, as_table
+from sfa_tk.core.models.project import project, with_constant
+from sfa_tk.core.runtime.progress import progress_bar
+from sfa_tk.core.spaces.monomials import (
+    MAX_EXPANDED_DIM,
+    expanded_dim,
+    input_forms,
+    require_affordable,
+)
+from sfa_tk.core.spaces.space import Space
+from sfa_tk.core.stats.segments import Piece
+from sfa_tk.core.stats.series import Series
 from sfa_tk.estimators.dask_blocks import as_blocks, map_blocks, row_chunked
 from sfa_tk.estimators.validation import checked_table, is_dask
 

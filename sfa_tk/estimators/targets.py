@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import column_or_1d
 
-from sfa_tk.core.labels import Labels, as_labels, encode, require_classes
+from sfa_tk.core.inputs.labels import Labels, as_labels, encode, require_classes
 
 
 def checked_labels(estimator: Any, y: Any, rows: int, min_rows: int = 1) -> Labels:

@@ -2,9 +2,9 @@
 
 from __future__ import annotations
 
-from sfa_tk.core.checks import as_count
-from sfa_tk.core.stream import Stream
-from sfa_tk.core.tables import EPS
+from sfa_tk.core.inputs.checks import as_count
+from sfa_tk.core.inputs.tables import EPS
+from sfa_tk.core.stats.stream import Stream
 from sfa_tk.lcov.lcov_handle import CovarianceHandle
 
 

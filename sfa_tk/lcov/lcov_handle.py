@@ -7,11 +7,11 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.accumulate import input_moments
-from sfa_tk.core.moments import NO_DIFFERENCES, Moments, Sums
-from sfa_tk.core.stream import Stream
-from sfa_tk.core.tables import Array, Table
-from sfa_tk.core.whitening import principal
+from sfa_tk.core.inputs.tables import Array, Table
+from sfa_tk.core.spaces.whitening import principal
+from sfa_tk.core.stats.accumulate import input_moments
+from sfa_tk.core.stats.moments import NO_DIFFERENCES, Moments, Sums
+from sfa_tk.core.stats.stream import Stream
 from sfa_tk.matlab.arguments import as_range, is_nothing, range_slice, require_within
 from sfa_tk.matlab.handle import Handle
 

@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.tables import as_matrix
-from sfa_tk.core.whitening import rounding_floor
+from sfa_tk.core.inputs.tables import as_matrix
+from sfa_tk.core.spaces.whitening import rounding_floor
 from sfa_tk.lcov.lcov_handle import CovarianceHandle, require_fixed
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.tables import coarser, rounding_unit
+from sfa_tk.core.inputs.tables import coarser, rounding_unit
 from sfa_tk.lcov.lcov_handle import CovarianceHandle, measure
 from sfa_tk.matlab.handle import matching_table, named_columns
 

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.checks import as_count
-from sfa_tk.core.tables import Array, as_matrix
+from sfa_tk.core.inputs.checks import as_count
+from sfa_tk.core.inputs.tables import Array, as_matrix
 
 Range = int | list[int]
 

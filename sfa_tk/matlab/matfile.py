@@ -7,7 +7,7 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.extras import require
+from sfa_tk.core.runtime.extras import require
 from sfa_tk.matlab.hdf5_mat import read_hdf5_mat
 
 

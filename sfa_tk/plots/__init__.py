@@ -1,7 +1,7 @@
 """Plots, which need matplotlib. Each returns its figure, and none needs a display."""
 
 # ruff: noqa: E402
-from sfa_tk.core.extras import require
+from sfa_tk.core.runtime.extras import require
 
 require("matplotlib", "Plotting")
 

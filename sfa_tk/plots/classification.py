@@ -9,8 +9,8 @@ import numpy as np
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sfa_tk.core.labels import Labels, as_labels, encode
-from sfa_tk.core.tables import Array, Table, as_table
+from sfa_tk.core.inputs.labels import Labels, as_labels, encode
+from sfa_tk.core.inputs.tables import Array, Table, as_table
 from sfa_tk.plots.clouds import class_legend, scatter_classes, thinned
 from sfa_tk.plots.figures import new_figure, plain
 

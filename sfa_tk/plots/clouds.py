@@ -8,8 +8,8 @@ from typing import Any
 from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
-from sfa_tk.core.labels import Labels
-from sfa_tk.core.tables import Array, Table
+from sfa_tk.core.inputs.labels import Labels
+from sfa_tk.core.inputs.tables import Array, Table
 from sfa_tk.plots.figures import plain
 
 # More points would only hide one another.

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.whitening import column_deviations
+from sfa_tk.core.spaces.whitening import column_deviations
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.sfa.slowness import mean_square, oscillations, series_moments
 

@@ -6,13 +6,13 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from sfa_tk.core.moments import Moments, Sums
-from sfa_tk.core.signs import leading_signs, polynomial_signs, probe_points
-from sfa_tk.core.solve import exceeds, slowest, slowest_truncated
-from sfa_tk.core.spaces import Custom, Polynomial, typical_row
-from sfa_tk.core.stream import Measure, Stream
-from sfa_tk.core.tables import Array, Mapped, Table
-from sfa_tk.core.whitening import TOOLKIT_CUTOFF, column_deviations
+from sfa_tk.core.fit.signs import leading_signs, polynomial_signs, probe_points
+from sfa_tk.core.fit.solve import exceeds, slowest, slowest_truncated
+from sfa_tk.core.inputs.tables import Array, Mapped, Table
+from sfa_tk.core.spaces.space import Custom, Polynomial, typical_row
+from sfa_tk.core.spaces.whitening import TOOLKIT_CUTOFF, column_deviations
+from sfa_tk.core.stats.moments import Moments, Sums
+from sfa_tk.core.stats.stream import Measure, Stream
 from sfa_tk.matlab.arguments import as_range, range_size, shrunk
 from sfa_tk.sfa.function_space import custom_function, declared_dim, require_size
 from sfa_tk.sfa.preprocessing import chunk_sums, finish_preprocessing, require_differences

@@ -7,8 +7,13 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.monomials import MAX_EXPANDED_DIM, expanded_dim, monomials, require_affordable
-from sfa_tk.core.tables import Array, as_table, refuse_overflow
+from sfa_tk.core.inputs.tables import Array, as_table, refuse_overflow
+from sfa_tk.core.spaces.monomials import (
+    MAX_EXPANDED_DIM,
+    expanded_dim,
+    monomials,
+    require_affordable,
+)
 
 
 def expansion(hdl: Any, x: ArrayLike) -> Array:

@@ -6,10 +6,10 @@ from collections.abc import Callable
 
 import numpy as np
 
-from sfa_tk.core.checks import as_count
-from sfa_tk.core.monomials import expanded_dim, require_affordable
-from sfa_tk.core.spaces import Custom, Polynomial, Space
-from sfa_tk.core.tables import Array, Table, as_real, require_finite
+from sfa_tk.core.inputs.checks import as_count
+from sfa_tk.core.inputs.tables import Array, Table, as_real, require_finite
+from sfa_tk.core.spaces.monomials import expanded_dim, require_affordable
+from sfa_tk.core.spaces.space import Custom, Polynomial, Space
 from sfa_tk.matlab.arguments import range_size, require_within
 from sfa_tk.sfa.sfa_handle import SFAHandle
 

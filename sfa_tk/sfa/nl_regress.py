@@ -5,10 +5,10 @@ from __future__ import annotations
 from numpy.typing import ArrayLike
 from scipy.linalg import pinvh
 
-from sfa_tk.core.accumulate import feature_moments, weighted_sum
-from sfa_tk.core.project import project
-from sfa_tk.core.tables import Array, require_finite, rounding_unit
-from sfa_tk.core.whitening import decorrelate, rounding_floor, spread_of
+from sfa_tk.core.inputs.tables import Array, require_finite, rounding_unit
+from sfa_tk.core.models.project import project
+from sfa_tk.core.spaces.whitening import decorrelate, rounding_floor, spread_of
+from sfa_tk.core.stats.accumulate import feature_moments, weighted_sum
 from sfa_tk.matlab.arguments import as_vector
 from sfa_tk.matlab.handle import matching_table
 from sfa_tk.sfa.function_space import trained_space

@@ -4,15 +4,10 @@ from __future__ import annotations
 
 from collections.abc import Sequence
 
-from sfa_tk.core.accumulate import sequence_sums
-from sfa_tk.core.class_pairs import pair_sums
-from sfa_tk.core.differences import FILTERS, FIRST_ORDER
-from sfa_tk.core.moments import Sums
-from sfa_tk.core.solve import slowest_linear
-from sfa_tk.core.spaces import Polynomial, Space, typical_row
-from sfa_tk.core.stream import Measure
-from sfa_tk.core.tables import Table
-from sfa_tk.core.whitening import (
+from sfa_tk.core.fit.solve import slowest_linear
+from sfa_tk.core.inputs.tables import Table
+from sfa_tk.core.spaces.space import Polynomial, Space, typical_row
+from sfa_tk.core.spaces.whitening import (
     TOOLKIT_CUTOFF,
     Spread,
     Whitening,
@@ -21,6 +16,11 @@ from sfa_tk.core.whitening import (
     spread_of,
     standardise,
 )
+from sfa_tk.core.stats.accumulate import sequence_sums
+from sfa_tk.core.stats.class_pairs import pair_sums
+from sfa_tk.core.stats.differences import FILTERS, FIRST_ORDER
+from sfa_tk.core.stats.moments import Sums
+from sfa_tk.core.stats.stream import Measure
 from sfa_tk.matlab.arguments import Range, as_range, range_size, range_slice, require_within, shrunk
 from sfa_tk.sfa.sfa_handle import SFAHandle, kept_outputs, wanted_outputs
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.tables import Array
+from sfa_tk.core.inputs.tables import Array
 from sfa_tk.sfa.sfa1_create import sfa1_create
 from sfa_tk.sfa.sfa_execute import sfa_execute
 from sfa_tk.sfa.sfa_handle import SFAHandle

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from sfa_tk.core.checks import as_choice, as_count, as_number
+from sfa_tk.core.inputs.checks import as_choice, as_count, as_number
 from sfa_tk.matlab.arguments import as_range, is_nothing
 from sfa_tk.matlab.options import Opts
 from sfa_tk.sfa.function_space import plan_expansion

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.checks import as_count, as_switch
-from sfa_tk.core.project import project
-from sfa_tk.core.tables import Array, Table, as_table
+from sfa_tk.core.inputs.checks import as_count, as_switch
+from sfa_tk.core.inputs.tables import Array, Table, as_table
+from sfa_tk.core.models.project import project
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table
 from sfa_tk.sfa.function_space import trained_space

@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
-from sfa_tk.core.checks import as_count
-from sfa_tk.core.monomials import input_forms
-from sfa_tk.core.project import with_constant
-from sfa_tk.core.tables import Array
+from sfa_tk.core.inputs.checks import as_count
+from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.models.project import with_constant
+from sfa_tk.core.spaces.monomials import input_forms
 from sfa_tk.sfa.sfa_handle import SFAHandle, require_trained
 
 

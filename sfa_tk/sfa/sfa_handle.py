@@ -7,10 +7,10 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.checks import as_choice, as_number
-from sfa_tk.core.differences import FILTERS
-from sfa_tk.core.stream import Stream
-from sfa_tk.core.tables import EPS, Array
+from sfa_tk.core.inputs.checks import as_choice, as_number
+from sfa_tk.core.inputs.tables import EPS, Array
+from sfa_tk.core.stats.differences import FILTERS
+from sfa_tk.core.stats.stream import Stream
 from sfa_tk.matlab.arguments import Range, as_range, is_nothing, range_slice, shrunk
 from sfa_tk.matlab.handle import Handle
 

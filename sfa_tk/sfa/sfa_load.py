@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.checks import as_choice, as_count
-from sfa_tk.core.moments import Moments, Sums
-from sfa_tk.core.monomials import MAX_EXPANDED_DIM, expanded_dim
-from sfa_tk.core.stream import Stream
+from sfa_tk.core.inputs.checks import as_choice, as_count
+from sfa_tk.core.spaces.monomials import MAX_EXPANDED_DIM, expanded_dim
+from sfa_tk.core.stats.moments import Moments, Sums
+from sfa_tk.core.stats.stream import Stream
 from sfa_tk.matlab.arguments import as_range, is_nothing, range_size
 from sfa_tk.matlab.model_files import Fields, read_model
 from sfa_tk.sfa.sfa_handle import (

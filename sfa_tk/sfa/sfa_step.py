@@ -5,8 +5,8 @@ from __future__ import annotations
 import logging
 from typing import Any
 
-from sfa_tk.core.checks import as_choice
-from sfa_tk.core.tables import Table, coarser, rounding_unit
+from sfa_tk.core.inputs.checks import as_choice
+from sfa_tk.core.inputs.tables import Table, coarser, rounding_unit
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns
 from sfa_tk.sfa.expanded import expanded_measure, finish_expansion, start_expansion

@@ -6,10 +6,10 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.checks import as_number
-from sfa_tk.core.column_moments import slowness_moments
-from sfa_tk.core.moments import Moments
-from sfa_tk.core.tables import Array, as_table
+from sfa_tk.core.inputs.checks import as_number
+from sfa_tk.core.inputs.tables import Array, as_table
+from sfa_tk.core.stats.column_moments import slowness_moments
+from sfa_tk.core.stats.moments import Moments
 
 
 def series_moments(x: Any, rows: int) -> tuple[Moments, Moments]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.checks import as_choice
-from sfa_tk.core.differences import FILTERS, filtered
-from sfa_tk.core.tables import Array, as_table, require_finite, scan_blocks
+from sfa_tk.core.inputs.checks import as_choice
+from sfa_tk.core.inputs.tables import Array, as_table, require_finite, scan_blocks
+from sfa_tk.core.stats.differences import FILTERS, filtered
 from sfa_tk.matlab.arguments import is_nothing
 
 

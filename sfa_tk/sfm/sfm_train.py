@@ -6,10 +6,10 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from sfa_tk.core.checks import as_generator
 from sfa_tk.core.folding.train import Recipe, train
-from sfa_tk.core.labels import as_labels, encode
-from sfa_tk.core.tables import as_table
+from sfa_tk.core.inputs.checks import as_generator
+from sfa_tk.core.inputs.labels import as_labels, encode
+from sfa_tk.core.inputs.tables import as_table
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import named_columns
 from sfa_tk.matlab.options import Opts, Pars

@@ -13,14 +13,14 @@ from scipy.signal import lfilter
 from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from sfa_tk.core.accumulate import sequence_sums
-from sfa_tk.core.class_pairs import pair_sums
-from sfa_tk.core.differences import FILTERS
-from sfa_tk.core.monomials import affine_map, lift
-from sfa_tk.core.neighbours import nearest
-from sfa_tk.core.parallel import share, single_threaded
-from sfa_tk.core.project import project
-from sfa_tk.core.spaces import Polynomial, Space
+from sfa_tk.core.models.neighbours import nearest
+from sfa_tk.core.models.project import project
+from sfa_tk.core.runtime.threads import share, single_threaded
+from sfa_tk.core.spaces.monomials import affine_map, lift
+from sfa_tk.core.spaces.space import Polynomial, Space
+from sfa_tk.core.stats.accumulate import sequence_sums
+from sfa_tk.core.stats.class_pairs import pair_sums
+from sfa_tk.core.stats.differences import FILTERS
 
 
 def space_and_features(x, degree):

@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_classification
 
-from sfa_tk.core.shrinkage import search, train
+from sfa_tk.core.fit import search, train
 from sfa_tk.estimators import SFAClassifier
 
 pytestmark = pytest.mark.usefixtures("cluster")

@@ -4,11 +4,11 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from sfa_tk.core.labels import encode
-from sfa_tk.core.shrinkage.examples import draw_sample, in_memory
-from sfa_tk.core.shrinkage.kernels import Kernel
-from sfa_tk.core.shrinkage.ridge import kernel_ridge, moment_ridge
-from sfa_tk.core.shrinkage.scalings import Scaling
+from sfa_tk.core.fit.ridge import kernel_ridge, moment_ridge
+from sfa_tk.core.inputs.examples import draw_sample, in_memory
+from sfa_tk.core.inputs.labels import encode
+from sfa_tk.core.spaces.kernels import Kernel
+from sfa_tk.core.spaces.scalings import Scaling
 
 SCALING = Scaling("raw", np.zeros(3), np.ones(3), 2.0)
 

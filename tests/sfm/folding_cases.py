@@ -5,7 +5,7 @@ from scipy.spatial.distance import pdist
 
 from sfa_tk import sfm_execute
 from sfa_tk.core.folding.train import Recipe, build_energy
-from sfa_tk.core.labels import encode
+from sfa_tk.core.inputs.labels import encode
 
 
 def xi_of(z):

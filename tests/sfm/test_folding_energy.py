@@ -7,7 +7,7 @@ from numpy.testing import assert_allclose
 from threadpoolctl import threadpool_limits
 
 from sfa_tk.core.folding.pairs import choose_pairs
-from sfa_tk.core.labels import encode
+from sfa_tk.core.inputs.labels import encode
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sfa_tk.core.folding.pairs import Pairs, Tile
-from sfa_tk.core.parallel import share
-from sfa_tk.core.tables import Array
+from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.runtime.threads import share
 
 # Added to s across classes, so that equal rows with different labels have a finite energy.
 SOFTENING = 1e-6

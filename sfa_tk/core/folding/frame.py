@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.accumulate import input_moments
-from sfa_tk.core.labels import Labels
-from sfa_tk.core.project import project
-from sfa_tk.core.signs import leading_signs
-from sfa_tk.core.spaces import Space
-from sfa_tk.core.tables import Array, Mapped, Subset, Table, rounding_unit
-from sfa_tk.core.whitening import spread_of, standardise
+from sfa_tk.core.fit.signs import leading_signs
+from sfa_tk.core.inputs.labels import Labels
+from sfa_tk.core.inputs.tables import Array, Mapped, Subset, Table, rounding_unit
+from sfa_tk.core.models.project import project
+from sfa_tk.core.spaces.space import Space
+from sfa_tk.core.spaces.whitening import spread_of, standardise
+from sfa_tk.core.stats.accumulate import input_moments
 
 FOLDING_POINTS = ("mean", "origin", "class")
 

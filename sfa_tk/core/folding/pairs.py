@@ -10,8 +10,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.labels import Labels
-from sfa_tk.core.tables import Array, row_blocks
+from sfa_tk.core.inputs.labels import Labels
+from sfa_tk.core.inputs.tables import Array, row_blocks
 
 # By default so many rows form one block. More rows give more pairs, so their blocks can be smaller.
 _AUTO_EXACT = 768

@@ -6,16 +6,16 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.accumulate import input_moments
-from sfa_tk.core.checks import as_choice, as_count, as_number
 from sfa_tk.core.folding.energy import Energy
 from sfa_tk.core.folding.frame import FOLDING_POINTS, Frame, choose_frame
 from sfa_tk.core.folding.lbfgs import solve_lbfgs
 from sfa_tk.core.folding.newton import solve_newton
 from sfa_tk.core.folding.pairs import choose_pairs
-from sfa_tk.core.labels import Labels, require_classes
-from sfa_tk.core.parallel import single_threaded
-from sfa_tk.core.tables import Array, Subset, Table, scan_blocks
+from sfa_tk.core.inputs.checks import as_choice, as_count, as_number
+from sfa_tk.core.inputs.labels import Labels, require_classes
+from sfa_tk.core.inputs.tables import Array, Subset, Table, scan_blocks
+from sfa_tk.core.runtime.threads import single_threaded
+from sfa_tk.core.stats.accumulate import input_moments
 
 # The solvers hold some dozens of 2m x m matrices.
 MAX_COLUMNS = 2000

@@ -1,0 +1,1 @@
+"""From sums to weights: the eigenproblem, ridge regression and the searches."""

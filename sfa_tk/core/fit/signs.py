@@ -1,0 +1,31 @@
+"""A sign for every eigenvector that neither chunking nor another BLAS can flip."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.spaces.monomials import monomials
+
+
+def leading_signs(evidence: Array) -> Array:
+    """Return, as a column, the sign of each row's first entry within 1e-6 of its largest."""
+    size = np.abs(evidence)
+    first = (size >= (1 - 1e-6) * size.max(axis=1, keepdims=True)).argmax(axis=1)
+    return np.copysign(1.0, evidence[np.arange(len(evidence)), first])[:, None]
+
+
+def probe_points(W: Array, deviations: Array) -> Array:
+    """Return, as columns, a few fixed and irregular points of the input space, whitened by W.
+
+    Input that is white already has no principal axes, so rounding decides the rotation in W and
+    with it the weights on the monomials. An output's values at these points do not depend on it.
+    """
+    pattern = np.cos(np.arange(1, len(deviations) + 1)[:, None] ** 1.5 * np.array([1, 2.3, 4.1]))
+    points = W @ (deviations[:, None] * pattern)
+    return points * (np.array([0.7, 1.3, 1.9]) / np.sqrt((points**2).mean(axis=0)))
+
+
+def polynomial_signs(weights: Array, mean: Array, points: Array, degree: int) -> Array:
+    """Return the signs for polynomial outputs, from their values at the probe points."""
+    return leading_signs(weights @ (monomials(points, degree) - mean[:, None]))

@@ -1,0 +1,1 @@
+"""Users' data: tables, labels, checks, and the source that hands out their rows."""

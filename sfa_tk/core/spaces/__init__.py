@@ -1,0 +1,1 @@
+"""Function spaces: how rows become features."""

@@ -1,0 +1,69 @@
+"""Function spaces given by a kernel: polynomials, and sums of Gaussian bumps."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.spaces.monomials import isotropic_weights, monomials
+from sfa_tk.core.spaces.scalings import Scaling
+from sfa_tk.core.spaces.space import Polynomial, Space
+
+
+class Kernel(NamedTuple):
+    """exp(-gamma |u - v|²) if `degree` is None, else the sum of (u·v)^k for k up to `degree`.
+
+    Here u and v are scaled rows, of length 1 on average.
+    """
+
+    scaling: Scaling
+    degree: int | None
+    gamma: float | None = None
+
+    def fill(self, u: Array, v: Array, out: Array) -> Array:
+        """Write the kernel of each row of `u` with each row of `v` into `out`."""
+        np.matmul(u, v.T, out=out)
+        if self.degree is None:
+            assert self.gamma
+            out -= np.einsum("ij,ij->i", u, u)[:, None] / 2
+            out -= np.einsum("ij,ij->i", v, v) / 2
+            out *= 2 * self.gamma
+            return np.exp(out, out=out)
+        products = out.copy()
+        for _ in range(self.degree - 1):
+            out += 1.0
+            out *= products
+        return out
+
+    def as_monomials(self) -> tuple[Polynomial, Array]:
+        """Return the same polynomials written out, and the penalty on each squared weight."""
+        _, mean, W, length, knees = self.scaling
+        assert self.degree and knees is None
+        sizes = monomials(np.full((len(W), 1), length), self.degree)[:, 0]
+        penalty = (sizes / isotropic_weights(len(W), self.degree)) ** 2
+        return Polynomial(mean, self.scaling.matrix(), self.degree), penalty
+
+    def on_landmarks(self, rows: Array) -> tuple[Landmarks, Array]:
+        """Return the functions centred on `rows`, and the matrix of their weights' penalty."""
+        points = self.scaling.unit(rows)
+        gram = self.fill(points, points, np.empty((len(rows), len(rows))))
+        return Landmarks(self, points, gram.mean(axis=0)), gram
+
+
+class Landmarks(Space):
+    """The kernel of a row with each of some fixed points."""
+
+    order = "C"
+
+    def __init__(self, kernel: Kernel, points: Array, shift: Array) -> None:
+        super().__init__(shift)
+        self.kernel, self.points = kernel, points
+
+    def fill(self, rows: Array, buffer: Array) -> Array:
+        """Write the features of `rows` into `buffer`, and return the part that was used."""
+        z = buffer[:, : len(rows)]
+        self.kernel.fill(self.points, self.kernel.scaling.unit(rows), z[1:])
+        z[1:] -= self.shift[:, None]
+        return z

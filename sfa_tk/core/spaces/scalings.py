@@ -1,0 +1,143 @@
+"""The ways to scale the input, which decide what a ridge penalty takes for a simple function."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sfa_tk.core.inputs.examples import Examples, Sample
+from sfa_tk.core.inputs.tables import Array, Table, all_constant
+from sfa_tk.core.runtime.progress import Progress, no_progress
+from sfa_tk.core.spaces.whitening import Whitening, column_deviations, spread_of
+from sfa_tk.core.stats.accumulate import input_moments
+from sfa_tk.core.stats.column_moments import column_moments
+from sfa_tk.core.stats.moments import Moments
+from sfa_tk.core.stats.series import whitening_frame
+
+# Partial whitening levels the principal components above this share of the typical variance.
+_LEVEL = 0.15
+# Compression sets in at this many median deviations, the standard deviation of normal data.
+_KNEE = 1.5
+
+
+class Scaling(NamedTuple):
+    """u = (x - mean) @ W.T, where a 1-D `W` stands for a diagonal matrix."""
+
+    name: str
+    mean: Array
+    W: Array
+    length: float
+    """The root mean square length of u."""
+    knees: Array | None = None
+    """If given, arsinh((x - mean) / knees) takes the place of x - mean."""
+
+    def unit(self, rows: Array) -> Array:
+        """Return u / length."""
+        centred = rows - self.mean
+        if self.knees is not None:
+            centred = np.arcsinh(centred / self.knees)
+        return (centred * self.W if self.W.ndim == 1 else centred @ self.W.T) / self.length
+
+    def matrix(self) -> Array:
+        """Return `W` as a matrix."""
+        return np.diag(self.W) if self.W.ndim == 1 else self.W
+
+
+def components(examples: Examples, n_pca: int | None) -> Whitening:
+    """Whiten the first `n_pca` principal components, or all."""
+    if examples.rows < examples.columns:
+        spread = spread_of(examples.take(np.arange(examples.rows)), examples.name)
+    else:
+        spread = examples.reduce(_covariances, Moments.merge)
+    return whitening_frame(spread, examples.eps, n_pca)
+
+
+def whitened(white: Whitening) -> Scaling:
+    """Leave the components white."""
+    return _weighted("whitened", white, np.eye(len(white.W)))
+
+
+def standardised(white: Whitening) -> Scaling:
+    """Measure the components in the units of the standardised columns."""
+    varying = white.deviations > 0
+    loadings = white.DW[varying] / white.deviations[varying, None]
+    _, singular, axes = np.linalg.svd(loadings, full_matrices=False)
+    return _weighted("standardised", white, singular[:, None] * axes)
+
+
+def component_scalings(white: Whitening) -> list[Scaling]:
+    """Return the principal components standardised, as they are, partly and fully whitened."""
+    variances = white.variances / white.variances[0]
+    return [
+        standardised(white),
+        _weighted("raw", white, np.diag(np.sqrt(variances))),
+        _weighted("partly whitened", white, np.diag(np.sqrt(variances / _levelled(variances)))),
+        whitened(white),
+    ]
+
+
+def _weighted(name: str, white: Whitening, weights: Array) -> Scaling:
+    return Scaling(name, white.mean, weights @ white.W, float(np.linalg.norm(weights)))
+
+
+def _levelled(variances: Array) -> Array:
+    """Return what partial whitening takes the variances to be."""
+    return variances + _LEVEL * (variances @ variances) / variances.sum()
+
+
+def column_scalings(examples: Examples, sample: Sample) -> list[Scaling]:
+    """Return the columns standardised, as they are, partly whitened, and compressed."""
+    moments = examples.reduce(_variances, Moments.merge)
+    deviations = column_deviations(moments, examples.eps, examples.name)
+    varying = deviations > 0
+    if not varying.any():
+        raise all_constant(examples.name)
+    inverse = 1 / np.where(varying, deviations, np.inf)
+    even = Scaling("standardised", moments.mean, inverse, math.sqrt(varying.sum()))
+    if varying.sum() == 1:
+        return [even, *_compressed(sample, varying)]
+    raw = Scaling("raw", moments.mean, 1.0 * varying, float(np.linalg.norm(deviations)))
+    _, singular, axes = np.linalg.svd(raw.unit(sample.x), full_matrices=False)
+    variances = singular**2 / (len(sample.x) - 1)
+    levelled = _levelled(variances)
+    W = axes * varying / (np.sqrt(levelled)[:, None] * raw.length)
+    partly = Scaling("partly whitened", moments.mean, W, math.sqrt((variances / levelled).sum()))
+    return [even, raw, partly, *_compressed(sample, varying)]
+
+
+def _compressed(sample: Sample, varying: Array) -> list[Scaling]:
+    """Return the columns with their long tails drawn in, and those weighted by their relevance."""
+    median = np.median(sample.x, axis=0)
+    distances = np.abs(sample.x - median)
+    typical = np.median(distances, axis=0)
+    typical = np.where(typical > 0, typical, distances.mean(axis=0))
+    varying = varying & (typical > 0)
+    if not varying.any():
+        return []
+    knees = np.where(varying, _KNEE * typical, np.inf)
+    u = np.arcsinh((sample.x - median) / knees)
+    inverse = 1 / np.where(varying, u.std(axis=0), np.inf)
+    even = Scaling("compressed", median, inverse, math.sqrt(varying.sum()), knees)
+    targets = sample.targets()
+    rows, classes = targets.shape
+    # Among more columns than rows, chance relevance would fool the leave-one-out error.
+    if not 1 < varying.sum() < rows:
+        return [even]
+    sums = targets.T @ (u - u.mean(axis=0)) * inverse
+    explained = (sums**2 / targets.sum(axis=0)[:, None]).sum(axis=0)
+    # For a column of noise that is chi-squared: take off its mean, and add two deviations of doubt.
+    relevance = varying * (np.maximum(explained - (classes - 1), 0) + math.sqrt(8 * (classes - 1)))
+    W, length = inverse * np.sqrt(relevance), math.sqrt(relevance.sum())
+    return [even, Scaling("weighted", median, W, length, knees)]
+
+
+def _covariances(x: Table, codes: Array, name: str, progress: Progress = no_progress) -> Moments:
+    return input_moments(x, name, progress)
+
+
+def _variances(x: Table, codes: Array, name: str, progress: Progress = no_progress) -> Moments:
+    moments = Moments(len(x), *column_moments(x, name))
+    progress(len(x))
+    return moments

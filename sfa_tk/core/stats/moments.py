@@ -1,0 +1,73 @@
+"""Centred moments that merge exactly, so chunks, threads and clusters are one code path."""
+
+from __future__ import annotations
+
+import math
+from typing import NamedTuple
+
+import numpy as np
+
+from sfa_tk.core.inputs.tables import Array
+
+
+class Moments(NamedTuple):
+    """The number of rows, their mean, and the sum of their centred outer products.
+
+    A 1-D `scatter` is the diagonal alone. Moments are values: nothing writes into their arrays.
+    """
+
+    n: int
+    mean: Array
+    scatter: Array
+
+    @classmethod
+    def from_gram(cls, gram: Array, shift: Array | float = 0.0) -> Moments:
+        """Convert the Gram matrix of the rows ``[1, z - shift]``."""
+        n = float(gram[0, 0])
+        root = gram[0, 1:] / math.sqrt(n)
+        scatter = root[:, None] * root
+        np.subtract(gram[1:, 1:], scatter, out=scatter)
+        return cls(round(n), gram[0, 1:] / n + shift, scatter)
+
+    def merge(self, other: Moments) -> Moments:
+        """Return the moments of both sets of rows (Chan, Golub and LeVeque, 1979)."""
+        n = self.n + other.n
+        gap = other.mean - self.mean
+        root = gap * math.sqrt(self.n * other.n / n)
+        scatter = root[:, None] * root if self.scatter.ndim == 2 else root * root
+        scatter += self.scatter
+        scatter += other.scatter
+        return Moments(n, self.mean + gap * (other.n / n), scatter)
+
+    def covariance(self) -> Array:
+        """Return the covariance, over n - 1."""
+        return self.scatter / (self.n - 1)
+
+    def transformed(self, matrix: Array, offset: Array | float = 0.0) -> Moments:
+        """Return the moments of ``matrix @ z + offset``."""
+        return Moments(self.n, matrix @ self.mean + offset, matrix @ self.scatter @ matrix.T)
+
+
+class Sums(NamedTuple):
+    """All that SFA needs to know of a signal.
+
+    `differences` is the Gram matrix of the rows ``[1, difference]``: it holds their number, their
+    sum and the sum of their outer products. Differences carry no offset, so these simply add up.
+    """
+
+    signal: Moments
+    differences: Array
+
+    def merge(self, other: Sums) -> Sums:
+        """Return the sums of both signals, with no difference between them."""
+        return Sums(self.signal.merge(other.signal), self.differences + other.differences)
+
+    def transformed(self, affine: Array) -> Sums:
+        """Return the sums of the signal ``affine @ [1, z]``, less its leading 1."""
+        linear = affine.copy()
+        linear[1:, 0] = 0.0
+        signal = self.signal.transformed(affine[1:, 1:], affine[1:, 0])
+        return Sums(signal, linear @ self.differences @ linear.T)
+
+
+NO_DIFFERENCES = np.zeros((1, 1))
