@@ -14,8 +14,6 @@ from sfa_tk.core.models.neighbours import distinct_rows, nearest
 from sfa_tk.matlab.handle import Handle
 from sfa_tk.matlab.options import ClassifierOpts
 
-ALGORITHMS = ("gauss", "nearneig")
-
 
 class GaussHandle(Handle):
     """A Gaussian or nearest-neighbour classifier."""
@@ -44,7 +42,7 @@ def classifier_settings(CL: Any) -> dict[str, Any]:
     """Check ``opts.CL``."""
     CL = ClassifierOpts(CL)
     return {
-        "algo": as_choice(CL.algo, "opts.CL.algo", ALGORITHMS),
+        "algo": as_choice(CL.algo, "opts.CL.algo", ("gauss", "nearneig")),
         "aligned": int(as_switch(CL.aligned, "opts.CL.aligned")),
         "epsD": as_number(CL.epsD, "opts.CL.epsD"),
     }

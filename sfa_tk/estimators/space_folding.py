@@ -10,7 +10,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
-from sfa_tk.core.folding.frame import Frame
+from sfa_tk.core.folding.basis import Basis
 from sfa_tk.core.folding.train import Recipe, train
 from sfa_tk.core.inputs.tables import Array
 from sfa_tk.estimators.seeds import seeded_generator
@@ -123,7 +123,7 @@ class SpaceFolding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
             warnings.warn(fit.complaint("max_iter", "tol"), ConvergenceWarning, stacklevel=2)
         self.__dict__ = draft.__dict__
         self.classes_ = labels.classes
-        self.folding_point_, self.axes_ = fit.frame
+        self.folding_point_, self.axes_ = fit.basis
         self.folding_vectors_ = fit.vectors
         self.energy_ = fit.energy
         self.objective_ = fit.objective
@@ -145,7 +145,7 @@ class SpaceFolding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         """
         check_is_fitted(self)
         table = checked_table(self, X, reset=False)
-        return Frame(self.folding_point_, self.axes_).fold(table, "X", self.folding_vectors_)
+        return Basis(self.folding_point_, self.axes_).fold(table, "X", self.folding_vectors_)
 
     @property
     def _n_features_out(self) -> int:

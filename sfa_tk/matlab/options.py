@@ -109,6 +109,8 @@ class Opts(Settings, title="opts"):
     """Outputs whose eigenvalue is at most this share of the largest are dropped."""
     shrinkage: float | str = 0
     """Ridge penalty that replaces the bootstrap: 0 for none, a number, or ``"auto"``."""
+    literal: int = 0
+    """1 keeps the originals' arithmetic even where it is silently wrong."""
     max_xp_dim: int = 20_000
     """The largest expanded dimension that is accepted."""
     CL: ClassifierOpts = ClassifierOpts()

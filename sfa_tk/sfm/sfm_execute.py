@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Mapping
 from typing import Any
 
-from sfa_tk.core.folding.frame import Frame
+from sfa_tk.core.folding.basis import Basis
 from sfa_tk.core.inputs.tables import Array
 from sfa_tk.matlab.handle import matching_table
 from sfa_tk.sfm.model import as_model
@@ -32,4 +32,4 @@ def sfm_execute(model: Mapping[str, Any], x: Any) -> Array:
     """
     model = as_model(model)
     table = matching_table(model, x, "x", len(model.point))
-    return Frame(model.point, model.axes).fold(table, "x", model.vectors)
+    return Basis(model.point, model.axes).fold(table, "x", model.vectors)

@@ -50,7 +50,7 @@ def test_every_kind_of_seed_repeats(named, seed):
     assert first == again != other
 
 
-def test_a_grid_search_finds_the_frame_that_solves_xor(named):
+def test_a_grid_search_finds_the_folding_point_that_solves_xor(named):
     X, y = named
     pipeline = make_pipeline(SpaceFolding(), LinearDiscriminantAnalysis())
     search = GridSearchCV(pipeline, {"spacefolding__fold_at": ["mean", "class"]}, cv=3)

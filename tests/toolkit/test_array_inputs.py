@@ -15,9 +15,13 @@ import sfa_tk as tk
 
 X = np.round(signal(1200, 3) * 10 + 100)
 LABELS = (X[:, 0] > 100) + 2 * (X[:, 1] > 100)
-MODEL = tk.sfa2(X)[1]
 GAUSS = tk.gaussCreate(4, 3)
 tk.gaussClassifier(GAUSS, X, LABELS)
+
+
+def model():
+    """Train a new handle each time, since another test's sfa_clearall would wipe a shared one."""
+    return tk.sfa2(X)[1]
 
 
 def covariance(x):
@@ -41,8 +45,8 @@ CALLS = {
     "sfa1": lambda x: tk.sfa1(x)[0],
     "sfa2": lambda x: tk.sfa2(x)[0],
     "custom": lambda x: tk.sfa2(x, expansion=lambda hdl, u: np.tanh(u))[0],
-    "sfa_execute": lambda x: tk.sfa_execute(MODEL, x),
-    "nl_regress": lambda x: tk.nl_regress(MODEL, x, labels(x))[0],
+    "sfa_execute": lambda x: tk.sfa_execute(model(), x),
+    "nl_regress": lambda x: tk.nl_regress(model(), x, labels(x))[0],
     "expansion": lambda x: tk.expansion(None, x),
     "timediff": tk.timediff,
     "eta": lambda x: tk.eta(x, 10),
@@ -197,15 +201,15 @@ def classify(labels=LABELS, **settings):
         (lambda: trained(tk.sfa2_create(2, 2, "PCAVAR"), X), "pp_range must be 3"),
         (lambda: trained(tk.sfa1_create(2), *X[:9, None]), "hold 0 differences"),
         (lambda: tk.sfa_execute(tk.sfa2_create(2, 2), X), "not trained yet"),
-        (lambda: tk.sfa_execute(MODEL, X, 0, 10), "ncomp .* from 1 to 9"),
-        (lambda: tk.sfa_step(MODEL, X, "expansion"), "Create a new handle"),
-        (lambda: tk.sfa_getHf(MODEL, 0, 3), "nr .* from 1 to 9"),
+        (lambda: tk.sfa_execute(model(), X, 0, 10), "ncomp .* from 1 to 9"),
+        (lambda: tk.sfa_step(model(), X, "expansion"), "Create a new handle"),
+        (lambda: tk.sfa_getHf(model(), 0, 3), "nr .* from 1 to 9"),
         (lambda: tk.sfa_getHf(tk.sfa1(X)[1], 1, 3), "quadratic expansion"),
         (lambda: tk.sfa_getHf(tk.sfa2(X, pp_type="SFA1")[1], 1, 1), "'SFA1' has none"),
         (lambda: tk.sfa2(X, expansion=lambda h, u: u[1:]), "one row per input row"),
         (lambda: tk.sfa2(X, expansion=lambda h, u: u, xp_dim=lambda n: 4), "as xp_dim says"),
         (lambda: tk.sfa2(X, expansion=lambda h, u: u + np.inf), "expansion returned NaN"),
-        (lambda: tk.nl_regress(MODEL, X, X), "vector of 1200 values"),
+        (lambda: tk.nl_regress(model(), X, X), "vector of 1200 values"),
         (lambda: tk.lcov_pca(tk.lcov_create(2)), "Call lcov_fix"),
         (lambda: tk.gaussClassifier(tk.gaussCreate(3, 3), X, LABELS), "nclass=4"),
         (lambda: tk.gaussClassifier(tk.gaussCreate(3, 3), X, [], "apply"), "not trained yet"),

@@ -101,6 +101,15 @@ def test_gaussian_densities_that_underflow():
     assert_array_equal(predC, [7, 7, 7])
 
 
+def test_close_classes_keep_their_posteriors_beside_a_remote_one():
+    labels = np.arange(600) % 3
+    y = X[:, :1] + np.array([0, 1, 1e9])[labels, None]
+    prob = tk.gaussClassifier(tk.gaussCreate(3, 1), y, labels, "train", {"epsD": 0})[1]
+    classes = y.reshape(200, 3)
+    expected = softmax(norm.logpdf(y, classes.mean(axis=0), classes.std(axis=0, ddof=1)), axis=1)
+    assert_allclose(prob, expected, atol=1e-12)
+
+
 @pytest.mark.parametrize("kind", REDUNDANT)
 def test_singular_full_covariances(kind):
     labels = np.arange(600) % 3

@@ -1,4 +1,4 @@
-"""Training: from rows and labels to a frame and its folding vectors."""
+"""Training: from rows and labels to a basis and its folding vectors."""
 
 from __future__ import annotations
 
@@ -6,8 +6,8 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sfa_tk.core.folding.basis import FOLDING_POINTS, Basis, choose_basis
 from sfa_tk.core.folding.energy import Energy
-from sfa_tk.core.folding.frame import FOLDING_POINTS, Frame, choose_frame
 from sfa_tk.core.folding.lbfgs import solve_lbfgs
 from sfa_tk.core.folding.newton import solve_newton
 from sfa_tk.core.folding.pairs import choose_pairs
@@ -50,7 +50,7 @@ class Recipe(NamedTuple):
 class Fit(NamedTuple):
     """A trained model and the course of its training."""
 
-    frame: Frame
+    basis: Basis
     vectors: Array
     energy: Array
     objective: Array
@@ -76,8 +76,8 @@ def train(
             "Reduce them first, for example to their principal components."
         )
     require_classes(labels, label_name, min_rows=1)
-    frame = choose_frame(x, name, labels, recipe.fold_at)
-    energy, between = build_energy(frame.xi(x), name, labels, recipe, rng)
+    basis = choose_basis(x, name, labels, recipe.fold_at)
+    energy, between = build_energy(basis.xi(x), name, labels, recipe, rng)
     # SciPy's optimiser and NumPy take turns, and their BLAS threads would hold each other up.
     with single_threaded():
         if recipe.solver == "newton":
@@ -87,11 +87,11 @@ def train(
     vectors = solution.vectors
     if recipe.fold_at == "origin":
         # Scaling a column commutes with folding it, so the model can take x as it comes.
-        vectors = vectors * np.tile(frame.axes.diagonal(), 2)[:, None]
-        frame = Frame(frame.point, np.eye(x.shape[1]))
+        vectors = vectors * np.tile(basis.axes.diagonal(), 2)[:, None]
+        basis = Basis(basis.point, np.eye(x.shape[1]))
     energies, objectives = map(np.array, zip(*solution.history))
     exact = len(energy.pairs.rows) == 1 and energy.pairs.rows.size == len(x)
-    return Fit(frame, vectors, energies, objectives, solution.converged, exact)
+    return Fit(basis, vectors, energies, objectives, solution.converged, exact)
 
 
 def build_energy(

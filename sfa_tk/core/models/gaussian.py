@@ -1,4 +1,4 @@
-"""One Gaussian per class, evaluated in log space."""
+"""One Gaussian per class: quadratic discriminant analysis, evaluated in log space."""
 
 from __future__ import annotations
 
@@ -10,12 +10,18 @@ import numpy as np
 from sfa_tk.core.inputs.labels import Labels
 from sfa_tk.core.inputs.tables import EPS, Array, Subset, Table, refuse_overflow, row_blocks
 from sfa_tk.core.runtime.threads import share
-from sfa_tk.core.spaces.space import Space, block_width
 from sfa_tk.core.stats.accumulate import input_moments
 from sfa_tk.core.stats.column_moments import class_column_moments
 
+# A spread below this share of a column's magnitude is rounding.
+_ROUNDING = 8 * EPS
 # A correlation matrix with an eigenvalue below this counts as singular.
 _SINGULAR = 1e-10
+# Multiplying out (y - mean)² cancels terms as large as the squared distance of a class from the
+# centre, in its own deviations. Up to this size, that leaves 12 digits of the log-density.
+_CANCELLING = 1e4
+# A block of rows and its log-densities stay in the cache.
+_BLOCK_CELLS = 100_000
 
 
 class Gaussians(NamedTuple):
@@ -35,94 +41,81 @@ def fit_gaussians(y: Table, name: str, labels: Labels, aligned: bool, floor: flo
         moments = [input_moments(Subset(y, rows), name) for rows in labels.members()]
         means = np.array([m.mean for m in moments])
         covariances = np.array([m.covariance() for m in moments])
-        diagonals = np.einsum("kii->ki", covariances)
-        np.maximum(diagonals, floor, out=diagonals)
+        for covariance in covariances:
+            np.fill_diagonal(covariance, np.maximum(covariance.diagonal(), floor))
     return Gaussians(labels.counts / len(y), means, covariances)
 
 
 def _whiteners(model: Gaussians) -> tuple[Array, Array]:
-    """Return per class a scaling (K x d) or matrix that whitens it, and its log weight."""
+    """Return per class the factors (K x d) or matrix that whiten it, and ln √det(covariance)."""
     priors, means, covariances = model
     aligned = covariances.ndim == 2
-    variances = covariances if aligned else np.einsum("kii->ki", covariances)
-    resolution = (8 * EPS * np.abs(means).max(axis=0)) ** 2
+    variances = covariances if aligned else covariances.diagonal(axis1=1, axis2=2)
+    rounding = (_ROUNDING * np.abs(means).max(axis=0)) ** 2
     # A column that is constant over all classes says nothing, whatever value it takes later.
-    idle = (variances <= resolution).all(axis=0) & (np.ptp(means, axis=0) ** 2 <= resolution)
-    resolution = np.maximum(resolution, EPS**2 * variances.max(axis=0))
-    deviations = np.sqrt(np.where(idle, 1.0, np.maximum(variances, resolution)))
+    varying = (variances > rounding).any(axis=0) | (np.ptp(means, axis=0) ** 2 > rounding)
+    least = np.maximum(rounding, EPS**2 * variances.max(axis=0))
+    deviations = np.sqrt(np.where(varying, np.maximum(variances, least), 1.0))
     if aligned:
-        return ~idle / deviations, np.log(priors) - np.log(deviations).sum(axis=1)
-    values, vectors = np.linalg.eigh(covariances / deviations[:, None] / deviations[..., None])
-    singular = values[:, 0] < _SINGULAR
-    if singular.any():
-        # In units that all classes share, a null direction that they share favours none of them.
-        pooled = np.sqrt(priors @ deviations**2)
-        deviations[singular] = pooled
-        values[singular], vectors[singular] = np.linalg.eigh(
-            covariances[singular] / pooled / pooled[:, None]
-        )
-        values[singular] = np.maximum(values[singular], _SINGULAR)
-    whiteners = (
-        vectors.transpose(0, 2, 1) / np.sqrt(values)[..., None] * (~idle / deviations)[:, None]
-    )
-    log_volumes = np.log(deviations).sum(axis=1) + np.log(values).sum(axis=1) / 2
-    return whiteners, np.log(priors) - log_volumes
+        return varying / deviations, np.log(deviations).sum(axis=1)
+    pooled = np.sqrt(priors @ deviations**2)
+    whiteners, log_volumes = [], []
+    for covariance, units in zip(covariances, deviations):
+        values, vectors = np.linalg.eigh(covariance / units / units[:, None])
+        if values[0] < _SINGULAR:
+            # In units that all classes share, a null direction that they share favours none.
+            units = pooled
+            values, vectors = np.linalg.eigh(covariance / units / units[:, None])
+        widths = np.sqrt(np.maximum(values, _SINGULAR))
+        whiteners.append((varying / units)[:, None] * vectors / widths)
+        log_volumes.append(np.log(units).sum() + np.log(widths).sum())
+    return np.array(whiteners), np.array(log_volumes)
 
 
-def _log_densities(model: Gaussians, shift: Array) -> Callable[[Array], Array]:
-    """Return the function from a block [1, y - shift] to each class's weighted log-density."""
-    whiteners, log_weights = _whiteners(model)
-    centres = model.means - shift
+def _log_densities(model: Gaussians) -> Callable[[Array], Array]:
+    """Return the function from rows to ln(prior · density) of each class, up to a constant."""
+    whiteners, log_volumes = _whiteners(model)
+    log_peaks = np.log(model.priors) - log_volumes
+    aligned = model.covariances.ndim == 2
 
-    def by_class(z: Array) -> Array:
-        distances = np.empty((len(centres), z.shape[1]))
-        for centre, whitener, out in zip(centres, whiteners, distances):
-            white = z[1:] - centre[:, None]
-            white = whitener[:, None] * white if whitener.ndim == 1 else whitener @ white
-            np.einsum("ij,ij->j", white, white, out=out)
-        return log_weights[:, None] - distances / 2
+    def class_by_class(rows: Array) -> Array:
+        distances = []
+        for mean, whitener in zip(model.means, whiteners):
+            white = (rows - mean) * whitener if aligned else (rows - mean) @ whitener
+            distances.append(np.einsum("ij,ij->i", white, white))
+        return log_peaks - np.transpose(distances) / 2
 
-    if whiteners.ndim == 3:
-        return by_class
-    offsets = ((centres * whiteners) ** 2).sum(axis=1)
-    # Multiplying out the squares loses digits if the classes are tight for their distance.
-    if offsets.max() > 1e4:
-        return by_class
-    quadratic = whiteners**2 / -2
-    linear = np.column_stack([log_weights - offsets / 2, centres * whiteners**2])
+    if not aligned:
+        return class_by_class
+    centre = model.priors @ model.means
+    offsets, precisions = model.means - centre, whiteners**2
+    remoteness = (offsets**2 * precisions).sum(axis=1)
+    constant, linear, quadratic = log_peaks - remoteness / 2, offsets * precisions, precisions / -2
 
-    def multiplied_out(z: Array) -> Array:
-        scores = linear @ z
-        scores += quadratic @ np.square(z[1:])
-        return scores
+    def multiplied_out(rows: Array) -> Array:
+        """Serve all classes with two matrix products."""
+        z = rows - centre
+        return z @ linear.T + z**2 @ quadratic.T + constant
 
-    return multiplied_out
+    return class_by_class if remoteness.max() > _CANCELLING else multiplied_out
 
 
 def classify_gaussian(
     model: Gaussians, y: Table, name: str, posteriors: Array | None = None
 ) -> Array:
     """Return the index of each row's most probable class, and fill `posteriors` if given."""
-    space, classes = Space(model.priors @ model.means), len(model.priors)
-    log_densities = _log_densities(model, space.shift)
-    width = min(block_width(space, y), 200 + 60_000 // classes)
-    countdown = np.arange(classes, 0, -1, dtype=np.min_scalar_type(classes))[:, None]
+    log_densities = _log_densities(model)
     codes = np.empty(len(y), dtype=np.intp)
 
-    def work(blocks: Iterator[slice]) -> bool:
-        buffer = space.buffer(width)
+    def work(blocks: Iterator[slice]) -> None:
         for block in blocks:
-            scores = log_densities(space.fill(y[block], buffer))
-            best = scores.max(axis=0)
-            if not np.isfinite(best).all():
-                return False
-            # This is argmax, which NumPy does slowly along the first axis.
-            codes[block] = classes - ((scores == best) * countdown).max(axis=0)
+            scores = log_densities(y[block])
+            if not np.isfinite(scores).all():
+                refuse_overflow(y, name)
+            codes[block] = scores.argmax(axis=1)
             if posteriors is not None:
-                densities = np.exp(scores - best)
-                posteriors[block] = (densities / densities.sum(axis=0)).T
-        return True
+                densities = np.exp(scores - scores.max(axis=1, keepdims=True))
+                posteriors[block] = densities / densities.sum(axis=1, keepdims=True)
 
-    if not all(share(work, row_blocks(len(y), width))):
-        refuse_overflow(y, name)
+    share(work, row_blocks(len(y), 1 + _BLOCK_CELLS // sum(model.means.shape)))
     return codes

@@ -13,6 +13,12 @@ from sfa_tk.core.spaces.space import Space
 # A tile of distances stays in the cache.
 _TILE_CELLS = 100_000
 _TILE_COLUMNS = 1000
+# A tree repays its building only with so many queries, and prunes well only with so many known
+# rows in each of the 2 ** columns orthants.
+_TREE_QUERIES = 256
+_TREE_ROWS_PER_ORTHANT = 16
+# So many queries are sorted at a time, which bounds the memory.
+_TREE_BLOCK = 262_144
 
 
 def distinct_rows(y: Array) -> tuple[Array, Array]:
@@ -27,12 +33,11 @@ def nearest(known: Array, y: Table, name: str) -> Array:
     """Return, for each row of `y`, the index of the closest row of `known`."""
     require_finite(y, name)
     found = np.empty(len(y), dtype=np.intp)
-    # A tree prunes well only with far more rows than 2 ** columns, and must repay its building.
-    if len(y) >= 256 and len(known) >= 16 * 2 ** known.shape[1]:
+    if len(y) >= _TREE_QUERIES and len(known) >= _TREE_ROWS_PER_ORTHANT * 2 ** known.shape[1]:
         from scipy.spatial import KDTree
 
         tree = KDTree(known, balanced_tree=False)
-        for block in row_blocks(len(y), 262_144):
+        for block in row_blocks(len(y), _TREE_BLOCK):
             rows = y[block]
             # In the order of a coarse tree of their own, queries find their leaves in the cache.
             order = KDTree(rows, leafsize=256, balanced_tree=False).indices

@@ -17,7 +17,7 @@ from sfa_tk.core.stats.accumulate import input_moments
 FOLDING_POINTS = ("mean", "origin", "class")
 
 
-class Frame(NamedTuple):
+class Basis(NamedTuple):
     """The coordinates ``z = (x - point) @ axes``, whose signs decide the fold."""
 
     point: Array
@@ -39,16 +39,16 @@ class Frame(NamedTuple):
         return project(Space(zero), self.xi(x), name, vectors.T, zero)
 
 
-def choose_frame(x: Table, name: str, labels: Labels, fold_at: str) -> Frame:
-    """Return the frame in which to train. It leaves constant columns out."""
+def choose_basis(x: Table, name: str, labels: Labels, fold_at: str) -> Basis:
+    """Return the basis in which to train. It leaves constant columns out."""
     columns = standardise(spread_of(x, name), rounding_unit(x), name)
     scale, deviations = columns.W.sum(axis=0), columns.deviations
     if fold_at == "origin":
         # W₀, the penalty and ρ all presume values of order one. Those are left as they are.
         ordinary = (deviations >= 0.1) & (deviations <= 10)
-        return Frame(np.zeros_like(scale), np.diag(np.where(ordinary, 1.0, scale)))
+        return Basis(np.zeros_like(scale), np.diag(np.where(ordinary, 1.0, scale)))
     if fold_at == "mean":
-        return Frame(columns.mean, np.diag(scale))
+        return Basis(columns.mean, np.diag(scale))
     widest, point, axes = 0.0, columns.mean, np.eye(len(scale))
     for rows in labels.members():
         if len(rows) > 1:
@@ -57,4 +57,4 @@ def choose_frame(x: Table, name: str, labels: Labels, fold_at: str) -> Frame:
             # Of two classes that tie, the first wins whatever the rounding.
             if variances[-1] > widest * (1 + 1e-9):
                 widest, point, axes = variances[-1], moments.mean, directions[:, ::-1]
-    return Frame(point, scale[:, None] * axes * leading_signs(axes.T).T)
+    return Basis(point, scale[:, None] * axes * leading_signs(axes.T).T)
