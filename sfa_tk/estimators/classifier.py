@@ -16,11 +16,12 @@ from sklearn.base import (
 )
 from sklearn.utils.validation import check_is_fitted
 
-from sfa_tk.core.fit.train import Classifier, as_shrinkage, train
+from sfa_tk.core.fit.train import as_shrinkage, train
 from sfa_tk.core.inputs.checks import as_count, as_switch
 from sfa_tk.core.inputs.examples import Examples, in_memory
 from sfa_tk.core.inputs.labels import Labels
 from sfa_tk.core.inputs.tables import Array, Table, rounding_unit
+from sfa_tk.core.models.classifier import Classifier
 from sfa_tk.core.runtime.extras import require
 from sfa_tk.core.spaces.monomials import MAX_EXPANDED_DIM
 from sfa_tk.estimators.dask_blocks import gathered, map_blocks, reduce_blocks, row_chunked
@@ -44,7 +45,7 @@ class SFAClassifier(
     ----------
     degree : int or "auto", default="auto"
         Use the polynomials of this degree. ``"auto"`` compares quadratic polynomials with sums of
-        Gaussians of several widths.
+        bumps, 1 / (1 + gamma d²) at the distance d from a training row.
     n_pca : int, optional
         Use only this many principal components of the input. By default all columns are used.
     shrinkage : float or "auto", default="auto"
@@ -62,7 +63,7 @@ class SFAClassifier(
     classes_ : ndarray of shape (n_classes,)
     choices_ : list of named tuples
         The function spaces in use, best first, each with its ``scaling``, its ``degree`` or (for
-        Gaussians) ``gamma``, its ``shrinkage`` and its ``weight`` in the blend.
+        bumps) ``gamma``, its ``shrinkage`` and its ``weight`` in the blend.
     delta_values_ : ndarray of shape (n_components_,)
         Twice each slow feature's variance within the classes. For classes of equal size, that is
         the mean squared difference between two rows of a class.
@@ -126,11 +127,11 @@ class SFAClassifier(
             table = checked_table(draft, X, reset=True)
             examples = in_memory(table, "X", checked_labels(self, y, len(table)), verbose)
         n_pca = None if self.n_pca is None else as_count(self.n_pca, "n_pca", 1, examples.columns)
-        draft._model = model = train(examples, degree, n_pca, shrinkage, limit, verbose)
-        draft.classes_ = examples.labels.classes
-        draft.choices_ = model.choices
-        draft.delta_values_ = model.deltas
-        draft.n_components_ = draft._n_features_out = len(model.deltas)
+        draft._model, draft.choices_, deltas = train(
+            examples, degree, n_pca, shrinkage, limit, verbose
+        )
+        draft.classes_, draft.delta_values_ = examples.labels.classes, deltas
+        draft.n_components_ = draft._n_features_out = len(deltas)
         self.__dict__ = draft.__dict__
         return self
 

@@ -3,8 +3,14 @@ from importlib.resources import files
 import numpy as np
 import pytest
 from scipy.linalg import subspace_angles
+from sklearn.linear_model import RidgeCV
 
 from sfa_tk import sfa_classify, sfa_execute, sfa_getHf, sfa_load, sfaClassPredict
+from sfa_tk.core.fit.search import SHRINKAGES
+from sfa_tk.core.fit.shrunk import shrunk_functions
+from sfa_tk.core.inputs.examples import in_memory
+from sfa_tk.core.inputs.labels import encode
+from sfa_tk.core.spaces.space import Custom
 from sfa_tk.estimators import SFAClassifier
 
 
@@ -82,3 +88,16 @@ def test_redundant_columns_shrink_the_ranges(libras):
 def test_bad_options(libras, opts):
     with pytest.raises(ValueError, match=r"opts\.shrinkage"):
         classified(libras, **opts)
+
+
+@pytest.mark.parametrize("shrinkage", [0.5, None])
+def test_any_space_is_penalised_as_standardised_columns(libras, shrinkage):
+    x, realclass = libras[0][:, ::5], libras[1]
+    z = np.hstack([np.sin(5 * x), 1e3 * x])
+    space = Custom(lambda rows: np.hstack([np.sin(5 * rows), 1e3 * rows]), z[0])
+    weights, used = shrunk_functions(in_memory(x, "x", encode(realclass)), space, shrinkage, None)
+    alphas = 36 * np.array([shrinkage] if shrinkage else SHRINKAGES)
+    u, targets = (z - z.mean(axis=0)) / z.std(axis=0), np.eye(15)[realclass.astype(int) - 1]
+    peer = RidgeCV(alphas).fit(u, targets)
+    assert 36 * used == pytest.approx(peer.alpha_)
+    assert subspace_angles((z - z.mean(axis=0)) @ weights.T, u @ peer.coef_[1:].T).max() < 1e-6

@@ -252,7 +252,7 @@ def test_prediction_refuses_missing_values(value):
 
 
 def test_fixed_settings_search_nothing_and_never_hold_the_expansion(monkeypatch):
-    monkeypatch.delattr(train, "ranked_fits")
+    monkeypatch.delattr(search, "kernel_ridge")
     X, y = classes(100_000)
     tracemalloc.start()
     SFAClassifier(3, n_pca=5, shrinkage=0.1).fit(X, y)
@@ -277,4 +277,4 @@ def test_progress_is_shown_only_on_request(capsys):
     SFAClassifier().fit(*classes(40))
     assert capsys.readouterr().err == ""
     SFAClassifier(verbose=True).fit(*classes(40))
-    assert "18/18" in capsys.readouterr().err
+    assert "7/7" in capsys.readouterr().err

@@ -34,7 +34,7 @@ def test_every_form_predicts_left_out_rows_as_a_refit_does(kernel, repeated):
     examples = in_memory(x, "x", encode(np.digitize(x[:, 0] + np.arange(30) / 30, [0, 1])))
     sample = draw_sample(examples, 30)
     u = sample.x / 2
-    gram = u @ u.T + (u @ u.T) ** 2 if kernel.degree else np.exp(-1.5 * cdist(u, u) ** 2)
+    gram = u @ u.T + (u @ u.T) ** 2 if kernel.degree else 1 / (1 + 1.5 * cdist(u, u) ** 2)
     expected = {s: refitted(gram, sample, s) for s in (0.001, 0.3, 100.0)}
     best = min(expected, key=lambda s: ((expected[s] - sample.targets()) ** 2).sum())
 

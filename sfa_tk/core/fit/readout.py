@@ -2,12 +2,11 @@
 
 from __future__ import annotations
 
-from typing import NamedTuple
-
 import numpy as np
 
 from sfa_tk.core.fit.signs import leading_signs
 from sfa_tk.core.inputs.tables import EPS, Array
+from sfa_tk.core.models.classifier import Rule, softmax
 
 # Scores are of order 1, so a variance this far below the largest is rounding error.
 _NEGLIGIBLE = 1e-9
@@ -28,15 +27,6 @@ def slow_directions(scatter: Array, sums: Array, counts: Array) -> tuple[Array, 
     directions = rotation.T @ white * np.sqrt(n - 1)
     deltas = 2 * np.maximum(1 - singular**2, 0.0) * (n - 1) / max(n - len(counts), 1)
     return deltas, directions * leading_signs(directions @ sums.T / counts)
-
-
-class Rule(NamedTuple):
-    """The log-probabilities are ``scores @ slopes.T + offsets + base``, up to a constant."""
-
-    slopes: Array
-    offsets: Array
-    base: Array
-    """The part that calibration leaves alone."""
 
 
 def largest_score(priors: Array) -> Rule:
@@ -71,7 +61,7 @@ def _tempered(rule: Rule, left_out: Array, targets: Array) -> tuple[float, Rule]
     factor = low = 0.01 / max(np.abs(evidence).max(), 1.0)
     high = np.inf
     for _ in range(60):
-        p = probabilities(factor * evidence + rule.base)
+        p = softmax(factor * evidence + rule.base)
         expected = np.einsum("ij,ij->i", p, evidence)
         slope = expected.sum() - wanted
         curvature = np.vdot(p, (evidence - expected[:, None]) ** 2)
@@ -83,11 +73,3 @@ def _tempered(rule: Rule, left_out: Array, targets: Array) -> tuple[float, Rule]
             factor = (low + high) / 2
     loss = -float(np.vdot(targets, np.log(p + 1e-300)))
     return loss, Rule(factor * rule.slopes, factor * rule.offsets, rule.base)
-
-
-def probabilities(logits: Array) -> Array:
-    """Turn rows of log-probabilities, known up to a constant, into probabilities in place."""
-    logits -= logits.max(axis=1, keepdims=True)
-    np.exp(logits, out=logits)
-    logits /= logits.sum(axis=1, keepdims=True)
-    return logits

@@ -15,6 +15,7 @@ from scipy.linalg import cho_solve, cholesky, solve_triangular
 
 from sfa_tk.core.inputs.examples import Examples, Sample
 from sfa_tk.core.inputs.tables import EPS, Array, Table, row_blocks
+from sfa_tk.core.models.classifier import Term
 from sfa_tk.core.runtime.progress import Progress, no_progress
 from sfa_tk.core.runtime.threads import threads_for
 from sfa_tk.core.spaces.kernels import Kernel
@@ -25,14 +26,6 @@ from sfa_tk.core.stats.moments import Moments
 
 # Even without shrinkage, this relative penalty keeps rounding error out of the solution.
 _FLOOR = 1e-11
-
-
-class Term(NamedTuple):
-    """The class scores (z - mean) @ weights.T of the features z. They have mean zero."""
-
-    space: Space
-    weights: Array
-    mean: Array
 
 
 class KernelFit(NamedTuple):
@@ -156,14 +149,21 @@ class MomentFit(NamedTuple):
         return _LeaveOut(sample)((weights @ z).T + priors, slack)
 
 
-def moment_ridge(examples: Examples, space: Space, penalty: Array, shrinkage: float) -> MomentFit:
-    """Fit in one pass. `penalty` is the quadratic form on the weights; 1-D if it is diagonal."""
+def moment_ridge(
+    examples: Examples, space: Space, penalty: Array | None, shrinkage: float
+) -> MomentFit:
+    """Fit in one pass.
+
+    `penalty` is the quadratic form on the weights: a matrix, its diagonal, or None for the
+    features' variances.
+    """
     measure = partial(_class_moments, space, len(examples.labels.classes))
     signal, sums = examples.reduce(measure, ClassMoments.merge)
     offset = signal.mean - space.shift
     cross = sums[:, 1:] - sums[:, :1] * offset
     spread = signal.scatter.diagonal()
     ridge = _FLOOR * (spread + signal.n * offset**2) + EPS**2 * spread.max()
+    penalty = spread + ridge if penalty is None else penalty
     if penalty.ndim == 1:
         system = signal.scatter.copy()
         ridge += shrinkage * (spread / penalty).sum() / signal.n * penalty

@@ -1,4 +1,4 @@
-"""Function spaces given by a kernel: polynomials, and sums of Gaussian bumps."""
+"""Function spaces given by a kernel: polynomials, and sums of bumps."""
 
 from __future__ import annotations
 
@@ -13,9 +13,10 @@ from sfa_tk.core.spaces.space import Polynomial, Space
 
 
 class Kernel(NamedTuple):
-    """exp(-gamma |u - v|²) if `degree` is None, else the sum of (u·v)^k for k up to `degree`.
+    """1 / (1 + gamma |u - v|²) if `degree` is None, else the sum of (u·v)^k up to k = `degree`.
 
-    Here u and v are scaled rows, of length 1 on average.
+    Here u and v are scaled rows, of length 1 on average. The first is Cauchy's bump, a mixture of
+    Gaussians of all widths, so its own width matters little.
     """
 
     scaling: Scaling
@@ -28,9 +29,8 @@ class Kernel(NamedTuple):
         if self.degree is None:
             assert self.gamma
             out -= np.einsum("ij,ij->i", u, u)[:, None] / 2
-            out -= np.einsum("ij,ij->i", v, v) / 2
-            out *= 2 * self.gamma
-            return np.exp(out, out=out)
+            out -= (np.einsum("ij,ij->i", v, v) + 1 / self.gamma) / 2
+            return np.divide(-0.5 / self.gamma, out, out=out)
         products = out.copy()
         for _ in range(self.degree - 1):
             out += 1.0

@@ -54,32 +54,34 @@ def components(examples: Examples, n_pca: int | None) -> Whitening:
     return whitening_frame(spread, examples.eps, n_pca)
 
 
-def whitened(white: Whitening) -> Scaling:
-    """Leave the components white."""
-    return _weighted("whitened", white, np.eye(len(white.W)))
+def component_scalings(white: Whitening, shrinkage: float | None) -> list[Scaling]:
+    """Return the principal components standardised, as they are, partly and fully whitened.
 
+    A given `shrinkage` refers to the standardised columns, and 0 to the best conditioned choice.
+    """
 
-def standardised(white: Whitening) -> Scaling:
-    """Measure the components in the units of the standardised columns."""
+    def scaling(name: str, weights: Array) -> Scaling:
+        return Scaling(name, white.mean, weights @ white.W, float(np.linalg.norm(weights)))
+
+    whitened = scaling("whitened", np.eye(len(white.W)))
+    if shrinkage == 0:
+        return [whitened]
     varying = white.deviations > 0
     loadings = white.DW[varying] / white.deviations[varying, None]
     _, singular, axes = np.linalg.svd(loadings, full_matrices=False)
-    return _weighted("standardised", white, singular[:, None] * axes)
-
-
-def component_scalings(white: Whitening) -> list[Scaling]:
-    """Return the principal components standardised, as they are, partly and fully whitened."""
+    standardised = scaling("standardised", singular[:, None] * axes)
+    if shrinkage:
+        return [standardised]
     variances = white.variances / white.variances[0]
-    return [
-        standardised(white),
-        _weighted("raw", white, np.diag(np.sqrt(variances))),
-        _weighted("partly whitened", white, np.diag(np.sqrt(variances / _levelled(variances)))),
-        whitened(white),
-    ]
+    partly = scaling("partly whitened", np.diag(np.sqrt(variances / _levelled(variances))))
+    return [standardised, scaling("raw", np.diag(np.sqrt(variances))), partly, whitened]
 
 
-def _weighted(name: str, white: Whitening, weights: Array) -> Scaling:
-    return Scaling(name, white.mean, weights @ white.W, float(np.linalg.norm(weights)))
+def standardised_columns(x: Array) -> Scaling:
+    """Give each column of a small table unit variance."""
+    deviations = x.std(axis=0)
+    inverse = 1 / np.where(np.ptp(x, axis=0) > 0, deviations, np.inf)
+    return Scaling("standardised", x.mean(axis=0), inverse, math.sqrt(max(deviations @ inverse, 1)))
 
 
 def _levelled(variances: Array) -> Array:
@@ -108,7 +110,7 @@ def column_scalings(examples: Examples, sample: Sample) -> list[Scaling]:
 
 
 def _compressed(sample: Sample, varying: Array) -> list[Scaling]:
-    """Return the columns with their long tails drawn in, and those weighted by their relevance."""
+    """Return the columns with their long tails drawn in, and weighted by their relevance."""
     median = np.median(sample.x, axis=0)
     distances = np.abs(sample.x - median)
     typical = np.median(distances, axis=0)
@@ -118,19 +120,18 @@ def _compressed(sample: Sample, varying: Array) -> list[Scaling]:
         return []
     knees = np.where(varying, _KNEE * typical, np.inf)
     u = np.arcsinh((sample.x - median) / knees)
-    inverse = 1 / np.where(varying, u.std(axis=0), np.inf)
-    even = Scaling("compressed", median, inverse, math.sqrt(varying.sum()), knees)
+    _, mean, inverse, length, _ = standardised_columns(u)
     targets = sample.targets()
     rows, classes = targets.shape
     # Among more columns than rows, chance relevance would fool the leave-one-out error.
     if not 1 < varying.sum() < rows:
-        return [even]
-    sums = targets.T @ (u - u.mean(axis=0)) * inverse
+        return [Scaling("compressed", median, inverse, length, knees)]
+    sums = targets.T @ (u - mean) * inverse
     explained = (sums**2 / targets.sum(axis=0)[:, None]).sum(axis=0)
     # For a column of noise that is chi-squared: take off its mean, and add two deviations of doubt.
     relevance = varying * (np.maximum(explained - (classes - 1), 0) + math.sqrt(8 * (classes - 1)))
     W, length = inverse * np.sqrt(relevance), math.sqrt(relevance.sum())
-    return [even, Scaling("weighted", median, W, length, knees)]
+    return [Scaling("weighted", median, W, length, knees)]
 
 
 def _covariances(x: Table, codes: Array, name: str, progress: Progress = no_progress) -> Moments:

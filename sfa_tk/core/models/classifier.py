@@ -1,0 +1,61 @@
+"""A trained ridge classifier: a plain value that holds only what prediction needs."""
+
+from __future__ import annotations
+
+from typing import NamedTuple
+
+import numpy as np
+
+from sfa_tk.core.inputs.tables import Array, Table
+from sfa_tk.core.models.project import project
+from sfa_tk.core.spaces.space import Space
+
+
+class Term(NamedTuple):
+    """The class scores (z - mean) @ weights.T of the features z. They have mean zero."""
+
+    space: Space
+    weights: Array
+    mean: Array
+
+
+class Rule(NamedTuple):
+    """The log-probabilities are ``scores @ slopes.T + offsets + base``, up to a constant."""
+
+    slopes: Array
+    offsets: Array
+    base: Array
+    """The part that calibration leaves alone."""
+
+
+class Classifier(NamedTuple):
+    """Class scores, which are the sum of the terms, and what is read from them."""
+
+    terms: list[Term]
+    directions: Array
+    """The weights of the slow features on the scores, as rows."""
+    rule: Rule
+
+    def slow_features(self, x: Table, name: str) -> Array:
+        """Return the slow features of the rows."""
+        return self._mixed(self.directions, x, name)
+
+    def logits(self, x: Table, name: str) -> Array:
+        """Return the log-probabilities of the classes, up to a constant in each row."""
+        return self._mixed(self.rule.slopes, x, name) + (self.rule.offsets + self.rule.base)
+
+    def probabilities(self, x: Table, name: str) -> Array:
+        """Return the probabilities of the classes."""
+        return softmax(self.logits(x, name))
+
+    def _mixed(self, mix: Array, x: Table, name: str) -> Array:
+        first, *rest = (project(space, x, name, mix @ w, mean) for space, w, mean in self.terms)
+        return sum(rest, first)
+
+
+def softmax(logits: Array) -> Array:
+    """Turn rows of log-probabilities, known up to a constant, into probabilities in place."""
+    logits -= logits.max(axis=1, keepdims=True)
+    np.exp(logits, out=logits)
+    logits /= logits.sum(axis=1, keepdims=True)
+    return logits

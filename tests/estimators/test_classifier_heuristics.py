@@ -1,0 +1,52 @@
+"""What each heuristic of the classifier buys: the same data, with it and without."""
+
+from importlib.resources import files
+
+import numpy as np
+from sklearn.datasets import make_gaussian_quantiles
+from sklearn.metrics import log_loss
+from sklearn.model_selection import train_test_split
+
+from sfa_tk.core.fit import search, train
+from sfa_tk.estimators import SFAClassifier
+
+
+def bundled(name):
+    table = np.loadtxt(files("sfa_tk") / f"data/sets/{name}.csv", delimiter=",", skiprows=1)
+    return table[:, :-1], table[:, -1].astype(int)
+
+
+def error_and_loss(X, y, rows, draws):
+    results = []
+    for seed in range(draws):
+        known, new, labels, truth = train_test_split(
+            X, y, train_size=rows, stratify=y, random_state=seed
+        )
+        p = SFAClassifier().fit(known, labels).predict_proba(new)
+        results.append((np.mean(np.unique(y)[p.argmax(axis=1)] != truth), log_loss(truth, p)))
+    return np.mean(results, axis=0)
+
+
+def test_partial_whitening_helps_with_trajectories(monkeypatch):
+    data, scalings = bundled("libras"), train.column_scalings
+    error, _ = error_and_loss(*data, 75, 4)
+    monkeypatch.setattr(
+        train, "column_scalings", lambda *a: [s for s in scalings(*a) if "partly" not in s.name]
+    )
+    assert error_and_loss(*data, 75, 4)[0] > error + 0.02
+
+
+def test_a_blend_is_safer_than_the_winner_of_a_close_race(monkeypatch):
+    data = make_gaussian_quantiles(n_samples=1000, n_features=5, random_state=1)
+    blended = error_and_loss(*data, 90, 10)
+    monkeypatch.setattr(search, "_FINALISTS", 1)
+    assert (error_and_loss(*data, 90, 10) > 1.01 * blended).all()
+
+
+def test_the_largest_score_beats_the_nearest_mean_with_few_rows_a_class(monkeypatch):
+    data, means = bundled("libras"), []
+    error, _ = error_and_loss(*data, 45, 6)
+    nearest_mean, calibrated = train.nearest_mean, train.calibrated
+    monkeypatch.setattr(train, "nearest_mean", lambda *a: means.append(nearest_mean(*a)))
+    monkeypatch.setattr(train, "calibrated", lambda _, *a: calibrated(means[-1:], *a))
+    assert error_and_loss(*data, 45, 6)[0] > error + 0.01
