@@ -17,7 +17,7 @@ from threadpoolctl import threadpool_info
 
 from sfa_tk.core.spaces.monomials import expanded_dim
 from sfa_tk.core.spaces.space import Polynomial
-from sfa_tk.core.stats.gram import signal_gram
+from sfa_tk.core.stats.quartic import cheapest_gram
 
 SHAPES = [(1_000_000, 5), (200_000, 12), (100_000, 24), (50_000, 50)]
 OTHER_SHAPES = [(600_001, 3), (300_000, 8), (77_777, 17), (30_000, 35)]
@@ -107,11 +107,11 @@ def multiply_rate():
 def executed_flops(rows, columns, degree):
     """Count the operations in the Gram products of a long series, as the engine arranges them."""
     size = expanded_dim(columns, degree) + 1
-    gram = signal_gram(Polynomial(np.zeros(columns), np.eye(columns), degree), rows)
-    # The differences take a symmetric product over all rows, and the signal one over half.
+    gram = cheapest_gram(Polynomial(np.zeros(columns), np.eye(columns), degree), rows)
     symmetric = size * (size + 1) / 2
-    signal = sum(panel.size for panel in getattr(gram, "panels", [])) or symmetric
-    return 2 * rows * (symmetric + signal / 2)
+    bands = getattr(gram, "bands", [])
+    signal = sum(len(left) * (size - right_start) for left, right_start in bands) or symmetric
+    return 2 * rows * (symmetric + signal)
 
 
 def remark(title, job, results, rate):

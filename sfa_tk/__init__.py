@@ -1,95 +1,11 @@
 """Slow Feature Analysis: the MATLAB toolkit sfa-tk in Python."""
 
-from sfa_tk.classify import (
-    add_noisy_copies,
-    gaussClassifier,
-    gaussCreate,
-    gaussLoad,
-    gaussSave,
-    mk_confmat,
-    optsDefault,
-    parsDefault,
-    sfa_classify,
-    sfaClassModel,
-    sfaClassPredict,
-    sfaPBootstrap,
-)
-from sfa_tk.data import dataLoad, divide_rand
-from sfa_tk.lcov import (
-    lcov_clear,
-    lcov_clearall,
-    lcov_create,
-    lcov_fix,
-    lcov_pca,
-    lcov_pca2,
-    lcov_transform,
-    lcov_update,
-)
-from sfa_tk.sfa import (
-    eta,
-    etaval,
-    expansion,
-    leta,
-    nl_regress,
-    sfa1,
-    sfa1_create,
-    sfa2,
-    sfa2_create,
-    sfa_clear,
-    sfa_clearall,
-    sfa_execute,
-    sfa_getHf,
-    sfa_load,
-    sfa_save,
-    sfa_step,
-    timediff,
-    xp_dim,
-)
-from sfa_tk.sfm import sfm_execute, sfm_load, sfm_save, sfm_train
+# ruff: noqa: F403 - each folder lists its functions once, in its own __all__
+from sfa_tk import classify, data, lcov, sfa, sfm
+from sfa_tk.classify import *
+from sfa_tk.data import *
+from sfa_tk.lcov import *
+from sfa_tk.sfa import *
+from sfa_tk.sfm import *
 
-__all__ = [
-    "add_noisy_copies",
-    "dataLoad",
-    "divide_rand",
-    "eta",
-    "etaval",
-    "expansion",
-    "gaussClassifier",
-    "gaussCreate",
-    "gaussLoad",
-    "gaussSave",
-    "lcov_clear",
-    "lcov_clearall",
-    "lcov_create",
-    "lcov_fix",
-    "lcov_pca",
-    "lcov_pca2",
-    "lcov_transform",
-    "lcov_update",
-    "leta",
-    "mk_confmat",
-    "nl_regress",
-    "optsDefault",
-    "parsDefault",
-    "sfa1",
-    "sfa1_create",
-    "sfa2",
-    "sfa2_create",
-    "sfaClassModel",
-    "sfaClassPredict",
-    "sfaPBootstrap",
-    "sfa_classify",
-    "sfa_clear",
-    "sfa_clearall",
-    "sfa_execute",
-    "sfa_getHf",
-    "sfa_load",
-    "sfa_save",
-    "sfa_step",
-    "sfm_execute",
-    "sfm_load",
-    "sfm_save",
-    "sfm_train",
-    "timediff",
-    "xp_dim",
-]
+__all__ = [*classify.__all__, *data.__all__, *lcov.__all__, *sfa.__all__, *sfm.__all__]

@@ -39,13 +39,18 @@ def expand(x, degree):
     )
 
 
-def slow_features(sequences, degree=1, lag=1):
+def slow_features(sequences, degree=1, lag=1, lone_rows=False):
     """Return the mean squared differences and the outputs on all rows."""
     mean = np.vstack(sequences).mean(axis=0)
     zs = [expand(x - mean, degree) for x in sequences]
     z, delta = np.vstack(zs), np.vstack([z[lag:] - z[:-lag] for z in zs])
-    values, vectors = eigh(delta.T @ delta / len(delta), np.cov(z.T))
-    return values, (z - z.mean(axis=0)) @ vectors
+    paired = z if lone_rows else z[have_partners(sequences, lag)]
+    values, vectors = eigh(delta.T @ delta / len(delta), np.cov(paired.T))
+    return values, (z - paired.mean(axis=0)) @ vectors
+
+
+def have_partners(sequences, lag):
+    return np.array([t >= lag or t + lag < len(x) for x in sequences for t in range(len(x))])
 
 
 def assert_same_up_to_sign(actual, expected, atol=1e-8):

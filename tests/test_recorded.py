@@ -138,7 +138,7 @@ def check_redundant(rec):
 
 
 def check_drive(rec):
-    y, hdl = tk.sfa2(rec["x"])
+    y, hdl = tk.sfa2(rec["x"], opts={"literal": 1})
     close(hdl.DSF, rec["DSF"], 1e-6)
     close_up_to_sign(y[:, :2], rec["y"], 1e-6)
     ours, theirs = (abs(np.corrcoef(v[:, 0], rec["force"])[0, 1]) for v in (y, rec["y"]))

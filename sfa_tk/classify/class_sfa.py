@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sfa_tk.classify.prediction import whitened
 from sfa_tk.classify.training_set import TrainingSet
-from sfa_tk.core.inputs.tables import Subset
+from sfa_tk.core.inputs.views import Subset
 from sfa_tk.core.spaces.whitening import Whitening
 from sfa_tk.matlab.arguments import Range, shrunk
 from sfa_tk.sfa.sfa1_create import sfa1_create
@@ -20,16 +20,21 @@ def train_on_classes(hdl: SFAHandle, data: TrainingSet, step: str) -> None:
 
 
 def linear_model(
-    data: TrainingSet, white: Whitening | None, sfa_range: Range, epsC: float = 0.0
+    data: TrainingSet,
+    white: Whitening | None,
+    sfa_range: Range,
+    epsC: float = 0.0,
+    literal: int = 0,
 ) -> SFAHandle:
     """Run linear SFA, on the principal components if given. The handle takes x either way."""
     if white is None:
-        hdl = sfa1_create(sfa_range)
+        hdl = sfa1_create(sfa_range, opts={"literal": literal})
         if epsC:
             hdl.epsC = epsC
         train_on_classes(hdl, data, "preprocessing")
         return hdl
     components = data._replace(x=whitened(data.x, white.mean, white.W))
-    hdl = linear_model(components, None, shrunk(sfa_range, "opts.sfa_range", len(white.W)), epsC)
+    sfa_range = shrunk(sfa_range, "opts.sfa_range", len(white.W))
+    hdl = linear_model(components, None, sfa_range, epsC, literal)
     hdl.update(SF=hdl.SF @ white.W, avg0=white.mean)
     return hdl

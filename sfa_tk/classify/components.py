@@ -8,7 +8,7 @@ import math
 import numpy as np
 
 from sfa_tk.classify.training_set import TrainingSet
-from sfa_tk.core.inputs.tables import Array, rounding_unit
+from sfa_tk.core.inputs.views import Array, rounding_unit
 from sfa_tk.core.spaces.whitening import TOOLKIT_CUTOFF, column_deviations, principal, spread_of
 from sfa_tk.core.stats.column_moments import class_column_moments, column_moments
 from sfa_tk.core.stats.moments import Moments

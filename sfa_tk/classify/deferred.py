@@ -8,7 +8,8 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.inputs.tables import Array, Table, scan_blocks
+from sfa_tk.core.inputs.tables import scan_blocks
+from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.sfa.sfa_execute import outputs
 from sfa_tk.sfa.sfa_handle import SFAHandle
 

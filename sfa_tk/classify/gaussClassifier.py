@@ -17,7 +17,8 @@ from sfa_tk.classify.gauss_handle import (
 )
 from sfa_tk.core.inputs.checks import as_choice
 from sfa_tk.core.inputs.labels import as_labels, encode, require_classes
-from sfa_tk.core.inputs.tables import Array, as_table, require_variation
+from sfa_tk.core.inputs.tables import as_table, require_variation
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns
 

@@ -8,7 +8,8 @@ import numpy as np
 
 from sfa_tk.core.inputs.checks import as_choice, as_number, as_switch
 from sfa_tk.core.inputs.labels import Labels
-from sfa_tk.core.inputs.tables import Array, Table, as_matrix
+from sfa_tk.core.inputs.tables import as_matrix
+from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.models.gaussian import Gaussians, classify_gaussian, fit_gaussians
 from sfa_tk.core.models.neighbours import distinct_rows, nearest
 from sfa_tk.matlab.handle import Handle

@@ -5,7 +5,7 @@ from __future__ import annotations
 from sfa_tk.classify.result import Result
 from sfa_tk.classify.training_set import TrainingSet
 from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.runtime.extras import require
 from sfa_tk.matlab.options import Opts
 

@@ -7,7 +7,7 @@ from numpy.typing import ArrayLike
 
 from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.labels import as_labels, require_same_kind
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.arguments import is_nothing
 
 

@@ -9,7 +9,7 @@ import numpy as np
 from sfa_tk.classify.deferred import Deferred, leading_outputs
 from sfa_tk.classify.gauss_handle import GaussHandle, predicted_codes
 from sfa_tk.core.inputs.labels import as_labels, require_same_kind
-from sfa_tk.core.inputs.tables import Array, Mapped, Table
+from sfa_tk.core.inputs.views import Array, Mapped, Table
 from sfa_tk.core.spaces.space import Polynomial
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.sfa.sfa_handle import SFAHandle

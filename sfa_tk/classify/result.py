@@ -7,7 +7,7 @@ from typing import Any
 
 from sfa_tk.classify.deferred import Deferred
 from sfa_tk.classify.gauss_handle import GaussHandle
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.struct import Struct
 from sfa_tk.sfa.sfa_handle import SFAHandle
 

@@ -28,7 +28,7 @@ from sfa_tk.classify.training_set import (
 )
 from sfa_tk.core.fit.train import as_shrinkage
 from sfa_tk.core.inputs.checks import as_count, as_number, as_switch
-from sfa_tk.core.inputs.tables import rounding_unit
+from sfa_tk.core.inputs.views import rounding_unit
 from sfa_tk.core.spaces.whitening import TOOLKIT_CUTOFF, principal, spread_of
 from sfa_tk.matlab.arguments import (
     Range,
@@ -108,7 +108,9 @@ def trained_models(data: TrainingSet, opts: Opts, pars: Pars) -> Result:
         pp_range = shrunk(pp_range, "opts.pp_range", len(white.W))
         white = white.select(range_slice(pp_range))
         if shrinkage == 0:
-            hdl = linear_model(data, white if dim < x.shape[1] else None, sfa_range, epsC)
+            hdl = linear_model(
+                data, white if dim < x.shape[1] else None, sfa_range, epsC, opts.literal
+            )
         elif degree == 1:
             hdl = shrunk_linear(data, white, sfa_range, shrinkage)
         else:

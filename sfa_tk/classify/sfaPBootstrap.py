@@ -14,7 +14,7 @@ from sfa_tk.classify.add_noisy_copies import as_arrays, with_copies
 from sfa_tk.classify.training_set import TrainingSet, planned_dimensions, training_set
 from sfa_tk.core.inputs.checks import as_count, as_number, as_switch
 from sfa_tk.core.inputs.labels import require_classes
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.options import Opts, Pars
 
 logger = logging.getLogger(__name__)

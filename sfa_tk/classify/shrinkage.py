@@ -10,11 +10,13 @@ from sfa_tk.classify.class_sfa import linear_model
 from sfa_tk.classify.training_set import TrainingSet
 from sfa_tk.core.fit.shrunk import shrunk_functions
 from sfa_tk.core.inputs.examples import in_memory
-from sfa_tk.core.inputs.tables import Array
-from sfa_tk.core.models.project import project
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.models.feature_map import FeatureMap
 from sfa_tk.core.spaces.space import Polynomial, Space
 from sfa_tk.core.spaces.whitening import Whitening
-from sfa_tk.core.stats.accumulate import feature_moments
+from sfa_tk.core.stats.accumulate import accumulate
+from sfa_tk.core.stats.graphs import Graph
 from sfa_tk.matlab.arguments import Range, shrunk
 from sfa_tk.sfa.sfa_handle import SFAHandle
 
@@ -34,7 +36,7 @@ def train_shrunk_quadratic(
 ) -> None:
     """Give a new quadratic object the fields that its three steps would."""
     space = Polynomial(white.mean, white.W, 2)
-    signal = feature_moments(space, data.x, "x")
+    signal = accumulate(Source(data.x, "x"), space, Graph()).signal
     slow = _slow_functions(data, white, space, signal.mean, sfa_range, shrinkage)
     counts, rows = data.labels.counts, len(data.x)
     # Linear SFA sums over the pairs, where SVDSFA averages.
@@ -62,7 +64,7 @@ def _slow_functions(
             "All classes of x have the same mean in the function space, so nothing tells them "
             "apart. Raise opts.deg or opts.pp_range."
         )
-    narrowed = data._replace(x=project(space, data.x, "x", basis, mean))
+    narrowed = data._replace(x=FeatureMap(space, mean, basis).apply(data.x, "x"))
     hdl = linear_model(narrowed, None, shrunk(sfa_range, "opts.sfa_range", len(basis)))
     hdl.update(SF=hdl.SF @ basis, shrinkage=shrinkage)
     return hdl

@@ -8,7 +8,8 @@ import numpy as np
 
 from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.labels import Labels, as_labels, encode, require_classes, require_same_kind
-from sfa_tk.core.inputs.tables import Array, Table, as_table
+from sfa_tk.core.inputs.tables import as_table
+from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.spaces.monomials import expanded_dim, require_affordable
 from sfa_tk.matlab.arguments import Range, as_range, is_nothing, range_size, require_within
 from sfa_tk.matlab.handle import named_columns

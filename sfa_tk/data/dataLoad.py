@@ -11,7 +11,8 @@ import numpy as np
 
 from sfa_tk.core.inputs.checks import as_number
 from sfa_tk.core.inputs.labels import require_same_kind
-from sfa_tk.core.inputs.tables import Array, as_table
+from sfa_tk.core.inputs.tables import as_table
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.data.divide_rand import divide_rand
 from sfa_tk.data.mat_data import TEST, read_mat_sets
 from sfa_tk.data.synthetic import synthetic_classes

@@ -11,7 +11,8 @@ from numpy.typing import ArrayLike
 
 from sfa_tk.core.inputs.checks import as_generator, as_number, as_switch
 from sfa_tk.core.inputs.labels import as_labels
-from sfa_tk.core.inputs.tables import Array, as_table, require_finite
+from sfa_tk.core.inputs.tables import as_table, require_finite
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.options import Pars
 
 

@@ -10,7 +10,7 @@ from operator import itemgetter
 
 import numpy as np
 
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.data.cells import Row, Sheet, filled, is_missing, is_number, with_points
 from sfa_tk.data.layout import Layout
 

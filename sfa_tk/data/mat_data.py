@@ -7,7 +7,8 @@ from pathlib import Path
 import numpy as np
 
 from sfa_tk.core.inputs.labels import as_labels
-from sfa_tk.core.inputs.tables import Array, as_matrix
+from sfa_tk.core.inputs.tables import as_matrix
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.data.layout import tidy
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.matfile import read_mat

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from sfa_tk.core.inputs.checks import as_count, as_generator, as_number
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.options import Opts, Pars
 

@@ -11,7 +11,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.data.cells import Sheet, is_missing, is_number, with_points
 from sfa_tk.data.excel_sheet import excel_sheet
 from sfa_tk.data.features import read_columns

@@ -5,7 +5,8 @@ from __future__ import annotations
 from itertools import islice
 from pathlib import Path
 
-from sfa_tk.core.inputs.tables import Array, as_matrix
+from sfa_tk.core.inputs.tables import as_matrix
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.data.cells import Row, Sheet, filled, numbers_in
 from sfa_tk.data.features import read_columns
 from sfa_tk.data.layout import SAMPLE_ROWS, Layout, data_rows, find_layout, header_row, tidy

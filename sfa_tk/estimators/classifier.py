@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 from collections.abc import Callable
+from dataclasses import replace
 from functools import partial
 from typing import Any
 
@@ -18,15 +19,15 @@ from sklearn.utils.validation import check_is_fitted
 
 from sfa_tk.core.fit.train import as_shrinkage, train
 from sfa_tk.core.inputs.checks import as_count, as_switch
-from sfa_tk.core.inputs.examples import Examples, in_memory
+from sfa_tk.core.inputs.examples import Examples
 from sfa_tk.core.inputs.labels import Labels
-from sfa_tk.core.inputs.tables import Array, Table, rounding_unit
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.models.classifier import Classifier
-from sfa_tk.core.runtime.extras import require
 from sfa_tk.core.spaces.monomials import MAX_EXPANDED_DIM
-from sfa_tk.estimators.dask_blocks import gathered, map_blocks, reduce_blocks, row_chunked
+from sfa_tk.estimators.dask_source import applied, gathered, source_of
 from sfa_tk.estimators.targets import checked_labels
-from sfa_tk.estimators.validation import checked_table, is_dask
+from sfa_tk.estimators.validation import is_dask
 
 # Far higher powers of an outlier would overflow.
 _MAX_DEGREE = 20
@@ -119,14 +120,10 @@ class SFAClassifier(
         shrinkage = as_shrinkage(self.shrinkage, "shrinkage")
         limit, verbose = as_count(self.max_xp_dim, "max_xp_dim"), as_switch(self.verbose, "verbose")
         draft = copy.copy(self)
-        if is_dask(X):
-            X = row_chunked(draft, X, reset=True)
-            X = X.copy().compute_chunk_sizes() if np.isnan(X.shape[0]) else X
-            examples = _distributed(X, y, checked_labels(self, gathered(y), len(X)), verbose)
-        else:
-            table = checked_table(draft, X, reset=True)
-            examples = in_memory(table, "X", checked_labels(self, y, len(table)), verbose)
-        n_pca = None if self.n_pca is None else as_count(self.n_pca, "n_pca", 1, examples.columns)
+        source = source_of(draft, X, reset=True, verbose=verbose)
+        labels = checked_labels(self, gathered(y), len(source))
+        examples = Examples(replace(source, marks={"codes": _codes(source, y, labels)}), labels)
+        n_pca = None if self.n_pca is None else as_count(self.n_pca, "n_pca", 1, source.columns)
         draft._model, draft.choices_, deltas = train(
             examples, degree, n_pca, shrinkage, limit, verbose
         )
@@ -180,9 +177,7 @@ class SFAClassifier(
         return self._applied(self._fitted.slow_features, X, np.empty((0, self.n_components_)))
 
     def _applied(self, function: Callable[[Table, str], Array], X: Any, like: Array) -> Any:
-        if is_dask(X):
-            return map_blocks(row_chunked(self, X, reset=False), function, like)
-        return function(checked_table(self, X, reset=False), "X")
+        return applied(self, X, function, lambda: like)
 
     @property
     def _fitted(self) -> Classifier:
@@ -195,20 +190,13 @@ def _predicted(model: Classifier, classes: Array, x: Table, name: str) -> Array:
     return classes[model.logits(x, name).argmax(axis=1)]
 
 
-def _distributed(X: Any, y: Any, labels: Labels, verbose: bool) -> Examples:
-    """Present a Dask array, whose rows stay with the workers."""
-    if is_dask(y) and y.chunks == X.chunks[:1] and y.dtype.kind in "fiu":
+def _codes(source: Source, y: Any, labels: Labels) -> Any:
+    if (
+        is_dask(y)
+        and is_dask(source.x)
+        and y.chunks == source.x.chunks[:1]
+        and y.dtype.kind in "fiu"
+    ):
         # The workers have these labels already, so the task graph need not carry them.
-        codes = y.map_blocks(partial(np.searchsorted, labels.classes), dtype=np.intp)
-    else:
-        from_array = require("dask.array", "A Dask array", "dask").from_array
-        small = labels.codes.astype(np.min_scalar_type(len(labels.classes)))
-        codes = from_array(small, chunks=X.chunks[:1])
-
-    def take(rows: Array) -> Array:
-        # Dask fetches ascending rows with one task per block.
-        order = np.argsort(rows)
-        return X[rows[order]].compute()[np.argsort(order)]
-
-    reduce = partial(reduce_blocks, [X, codes], progress=verbose)
-    return Examples(labels, X.shape[1], rounding_unit(np.zeros(0, X.dtype)), "X", reduce, take)
+        return y.map_blocks(partial(np.searchsorted, labels.classes), dtype=np.intp)
+    return labels.codes.astype(np.min_scalar_type(len(labels.classes)))

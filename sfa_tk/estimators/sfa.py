@@ -3,8 +3,6 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
-from functools import cached_property, wraps
 from typing import Any
 
 import numpy as np
@@ -12,41 +10,76 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, Transfo
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from sfa_tk.core.fit.slow_features import SlowFeatures, require_components, slow_features
-from sfa_tk.core.inputs.blocks import Blocks
+from sfa_tk.core.algorithm import SlowFeatures
+from sfa_tk.core.fit.series import Series
 from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.core.inputs.tables import Array, as_table
-from sfa_tk.core.models.project import project, with_constant
-from sfa_tk.core.runtime.progress import progress_bar
+from sfa_tk.core.inputs.tables import as_table
+from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.models.feature_map import FeatureMap, with_constant
 from sfa_tk.core.spaces.monomials import (
     MAX_EXPANDED_DIM,
     expanded_dim,
     input_forms,
     require_affordable,
 )
-from sfa_tk.core.spaces.space import Space
-from sfa_tk.core.stats.segments import Piece
-from sfa_tk.core.stats.series import Series
-from sfa_tk.estimators.dask_blocks import as_blocks, map_blocks, row_chunked
-from sfa_tk.estimators.validation import checked_table, is_dask
+from sfa_tk.core.spaces.space import Polynomial, Space
+from sfa_tk.core.stats.timeline import Timeline
+from sfa_tk.estimators.dask_source import applied
+from sfa_tk.estimators.sequences import is_sequences, series_source
+
+# What a solve sets, and partial_fit outdates.
+_SOLVED = frozenset(
+    [
+        "_features",
+        "_n_features_out",
+        "n_components_",
+        "delta_values_",
+        "mean_",
+        "components_",
+        "whitening_",
+        "expansion_mean_",
+    ]
+)
 
 
-class _Fit:
-    """The sums so far, solved when first needed, so that `partial_fit` stays cheap."""
+class _OneTable(TransformerMixin):
+    """Holds the transform of a single table, which scikit-learn wraps for ``set_output``."""
 
-    def __init__(self, series: Series, n_pca: int | None, count: int | None) -> None:
-        self.series, self.n_pca, self.count = series, n_pca, count
+    _features: SlowFeatures
 
-    @cached_property
-    def features(self) -> SlowFeatures:
-        return slow_features(self.series, self.n_pca, self.count)
-
-
-def _is_sequences(X: Any) -> bool:
-    return isinstance(X, (list, tuple)) and any(np.ndim(x) == 2 for x in (*X[:1], *X[-1:]))
+    def transform(self, X: Any) -> Any:
+        model = self._features.model
+        return applied(self, X, model.apply, lambda: np.empty((0, len(model.weights))))
 
 
-class SFA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
+class _EachSequence:
+    """Splits a list before that wrapper sees it, since the wrapper expects one table."""
+
+    n_components_: int
+
+    def transform(self, X: Any) -> Any:
+        """Return the slow features of each row.
+
+        Parameters
+        ----------
+        X : array_like or Dask array of shape (n_samples, n_features), or a list of them
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components_)
+            A lazy Dask array for a Dask array, and a list for a list of sequences.
+        """
+        one = super().transform  # type: ignore[misc]
+        if not is_sequences(X):
+            return one(X)
+        return [one(x) if len(x) else np.empty((0, self.n_components_)) for x in X]
+
+    def fit_transform(self: Any, X: Any, y: Any = None) -> Any:
+        """Fit to `X`, then transform it."""
+        return self.fit(X).transform(X)
+
+
+class SFA(_EachSequence, _OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator):
     """Slow Feature Analysis: the polynomials of a time series that change most slowly.
 
     The outputs have zero mean and unit variance (over n - 1), are uncorrelated, and come slowest
@@ -94,8 +127,6 @@ class SFA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
     1.0
     """
 
-    _fit: _Fit
-
     def __init__(
         self,
         n_components: int | None = None,
@@ -127,8 +158,9 @@ class SFA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         self
         """
         draft = copy.copy(self)
-        draft._fit = draft._extended(None, X, new_sequence=True, final=True)
-        draft._fit.features  # noqa: B018 - solve now, so that fit itself reports any error
+        source = series_source(draft, X, reset=True, verbose=self.verbose)
+        draft._keep(draft._planned(None, whole=True).fit(source))
+        draft._solve()
         self.__dict__ = draft.__dict__
         return self
 
@@ -150,84 +182,74 @@ class SFA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         -------
         self
         """
-        if self.__sklearn_is_fitted__():
-            self._fit = self._extended(self._fit.series, X, new_sequence, final=False)
-        else:
-            draft = copy.copy(self)
-            draft._fit = draft._extended(None, X, new_sequence, final=False)
-            self.__dict__ = draft.__dict__
+        earlier = self.__dict__.get("_series")
+        draft = self if earlier else copy.copy(self)
+        source = series_source(draft, X, reset=not earlier, verbose=self.verbose)
+        if not (new_sequence or is_sequences(X)):
+            source.starts = ()
+        draft._keep(draft._planned(earlier, whole=False).add(source))
+        self.__dict__ = draft.__dict__
         return self
 
-    def _extended(self, series: Series | None, X: Any, new_sequence: bool, final: bool) -> _Fit:
-        degree, lag = as_count(self.degree, "degree"), as_count(self.lag, "lag")
-        count = None if self.n_components is None else as_count(self.n_components, "n_components")
-        pieces = self._pieces(X, new_sequence, reset=series is None)
+    def _planned(self, earlier: Series | None, whole: bool) -> Series:
+        """Check the parameters, and return a series that has them."""
         columns = self.n_features_in_
+        degree, timeline = as_count(self.degree, "degree"), Timeline(as_count(self.lag, "lag"))
+        count = None if self.n_components is None else as_count(self.n_components, "n_components")
         n_pca = None if self.n_pca is None else as_count(self.n_pca, "n_pca", 1, columns)
-        require_components(count, expanded_dim(n_pca or columns, degree))
-        if series is None:
-            series = Series(degree, lag, n_pca if final and degree > 1 else None)
-            if degree > 1:
-                require_affordable(
-                    expanded_dim(series.n_pca or columns, degree),
-                    as_count(self.max_xp_dim, "max_xp_dim"),
-                    "degree or n_pca" if final else "degree or the columns (n_pca helps only fit)",
-                    "max_xp_dim",
-                )
-        elif series.n_pca or (series.degree, series.lag) != (degree, lag):
+        _require_components(count, expanded_dim(n_pca or columns, degree))
+        if degree > 1:
+            require_affordable(
+                expanded_dim((whole and n_pca) or columns, degree),
+                as_count(self.max_xp_dim, "max_xp_dim"),
+                "degree or n_pca" if whole else "degree or the columns (n_pca helps only fit)",
+                "max_xp_dim",
+            )
+        if earlier is None:
+            return Series(timeline, degree, count, n_pca)
+        if earlier.is_closed or (earlier.timeline, earlier.degree) != (timeline, degree):
             raise ValueError(
                 "partial_fit cannot continue after degree or lag has changed, or after fit with "
                 "n_pca above degree 1. Start again with a clone, and use partial_fit throughout."
             )
-        if not (final or self.verbose):
-            return _Fit(series.add(pieces), n_pca, count)
-        # Dask shows a bar of its own, and the small calls of partial_fit need none.
-        rows = sum(len(piece.rows) for piece in pieces if not isinstance(piece.rows, Blocks))
-        show = self.verbose and rows > (0 if final else 100_000)
-        with progress_bar(show, rows * min(degree, 2), "SFA") as progress:
-            # Fewer rows than columns stay as they are, and never need a covariance matrix.
-            extend = series.extend if final and rows >= columns else series.add
-            series = extend(pieces, progress)
-        return _Fit(series, n_pca, count)
+        return Series(timeline, degree, count, n_pca, earlier.eps, earlier.stream)
 
-    def _pieces(self, X: Any, new_sequence: bool, reset: bool) -> list[Piece]:
-        if not _is_sequences(X):
-            return [Piece(self._rows(X, reset), "X", new_sequence)]
-        pieces: list[Piece] = []
-        for i, x in enumerate(X):
-            if np.shape(x)[:1] != (0,):
-                try:
-                    pieces.append(Piece(self._rows(x, reset and not pieces), f"X[{i}]", True))
-                except ValueError as error:
-                    raise ValueError(f"In the sequence X[{i}]: {error}") from None
-        if not pieces:
-            raise ValueError("Every sequence in X is empty. Pass at least one sample.")
-        return pieces
+    def _keep(self, series: Series) -> None:
+        if "_features" in self.__dict__:
+            self.__dict__ = {key: value for key, value in vars(self).items() if key not in _SOLVED}
+        self._series = series
 
-    def _rows(self, X: Any, reset: bool) -> Any:
-        if is_dask(X):
-            return as_blocks(row_chunked(self, X, reset=reset), self.verbose)
-        return checked_table(self, X, reset=reset)
+    def _solve(self) -> None:
+        features = self._series.solve()
+        space, mean, weights = features.model
+        _require_components(self._series.n_components, len(weights))
+        self._features, self.delta_values_ = features, features.deltas
+        self.components_ = weights
+        self.n_components_ = self._n_features_out = len(weights)
+        if isinstance(space, Polynomial):
+            self.mean_, self.whitening_, self.expansion_mean_ = space.mean, space.W, mean
+        else:
+            self.mean_ = mean
 
-    def transform(self, X: Any) -> Any:
-        """Return the slow features of each row.
+    def __getattr__(self, name: str) -> Any:
+        """Solve when a result is first needed after `partial_fit`, which thus stays cheap."""
+        if name not in _SOLVED or "_features" in self.__dict__:
+            raise AttributeError(f"This {type(self).__name__} has no attribute {name!r}.")
+        if "_series" not in self.__dict__:
+            raise NotFittedError("This SFA instance is not fitted yet. Call fit or partial_fit.")
+        try:
+            self._solve()
+        except ValueError as error:
+            # This is an AttributeError too, so hasattr and the notebook's display survive it.
+            raise NotFittedError(f"The samples so far give no solution. {error}") from None
+        return getattr(self, name)
 
-        Parameters
-        ----------
-        X : array_like or Dask array of shape (n_samples, n_features), or a list of them
+    @property
+    def _degree(self) -> int:
+        """The fitted degree, if there is one."""
+        return self._series.degree if "_series" in self.__dict__ else self.degree
 
-        Returns
-        -------
-        ndarray of shape (n_samples, n_components_)
-            A lazy Dask array for a Dask array, and a list for a list of sequences.
-        """
-        features = self._features
-        if is_dask(X):
-            like = np.empty((0, len(features.weights)))
-            return map_blocks(row_chunked(self, X, reset=False), features.apply, like)
-        return features.apply(checked_table(self, X, reset=False), "X")
-
-    @available_if(lambda self: self.degree == 1)
+    @available_if(lambda self: self._degree == 1)
     def inverse_transform(self, X: Any) -> Array:
         """Return the input that linear slow features explain: all of it, if all were kept.
 
@@ -239,13 +261,11 @@ class SFA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         -------
         ndarray of shape (n_samples, n_features)
         """
-        frame = self._features.frame
-        origin = np.zeros(len(frame.W))
-        rows = project(Space(origin), as_table(X, "X", len(origin)), "X", frame.DW, origin)
-        rows += frame.mean
-        return rows
+        origin = np.zeros(self.n_components_)
+        mixing = FeatureMap(Space(origin), origin, self._features.covariances)
+        return mixing.apply(as_table(X, "X", len(origin)), "X") + self.mean_
 
-    @available_if(lambda self: self.degree == 2)
+    @available_if(lambda self: self._degree == 2)
     def quadratic_forms(self) -> tuple[Array, Array, Array]:
         """Return H, f and c such that output k is ``x @ H[k] @ x / 2 + f[k] @ x + c[k]``.
 
@@ -255,48 +275,16 @@ class SFA(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):
         f : ndarray of shape (n_components_, n_features)
         c : ndarray of shape (n_components_,)
         """
-        _, frame, weights, mean, _ = self._features
-        return input_forms(with_constant(weights, mean), frame.mean, frame.W)
-
-    @property
-    def _features(self) -> SlowFeatures:
-        if not self.__sklearn_is_fitted__():
-            raise NotFittedError("This SFA instance is not fitted yet. Call fit or partial_fit.")
-        return self._fit.features
-
-    @property
-    def _expanded_features(self) -> SlowFeatures:
-        if self._features.degree == 1:
-            raise AttributeError("Linear SFA has no expansion. Use mean_ and components_.")
-        return self._features
-
-    delta_values_ = property(lambda self: self._features.deltas)
-    mean_ = property(lambda self: self._features.frame.mean)
-    components_ = property(lambda self: self._features.weights)
-    whitening_ = property(lambda self: self._expanded_features.frame.W)
-    expansion_mean_ = property(lambda self: self._expanded_features.mean)
-    n_components_ = _n_features_out = property(lambda self: len(self._features.weights))
+        weights = with_constant(self.components_, self.expansion_mean_)
+        return input_forms(weights, self.mean_, self.whitening_)
 
     def __sklearn_is_fitted__(self) -> bool:
-        return "_fit" in self.__dict__
+        return "_series" in self.__dict__
 
 
-def _per_sequence(transform: Callable[..., Any]) -> Callable[..., Any]:
-    @wraps(transform)
-    def transform_each(self: SFA, X: Any) -> Any:
-        if not _is_sequences(X):
-            return transform(self, X)
-        empty = np.empty((0, self.n_components_))
-        return [transform(self, x) if len(x) else empty for x in X]
-
-    return transform_each
-
-
-def _fit_transform(self: SFA, X: Any, y: Any = None) -> Any:
-    """Fit to `X`, then transform it."""
-    return self.fit(X).transform(X)
-
-
-# set_output wraps the methods of a class body and expects one table, so lists are split outside.
-SFA.transform = _per_sequence(SFA.transform)  # type: ignore[method-assign]
-SFA.fit_transform = _fit_transform
+def _require_components(count: int | None, available: int) -> None:
+    if count and count > available:
+        raise ValueError(
+            f"n_components is {count}, but X gives only {available} independent features. "
+            f"Set n_components to at most {available}, or to None for all."
+        )

@@ -12,7 +12,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sfa_tk.core.folding.basis import Basis
 from sfa_tk.core.folding.train import Recipe, train
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.estimators.seeds import seeded_generator
 from sfa_tk.estimators.targets import checked_labels
 from sfa_tk.estimators.validation import checked_table

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_array, validate_data
 
-from sfa_tk.core.inputs.tables import Table, as_table, is_frame
+from sfa_tk.core.inputs.tables import as_table, is_frame
+from sfa_tk.core.inputs.views import Table
 
 
 def is_dask(X: Any) -> bool:

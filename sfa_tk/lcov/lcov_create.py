@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.core.inputs.tables import EPS
+from sfa_tk.core.inputs.views import EPS
 from sfa_tk.core.stats.stream import Stream
 from sfa_tk.lcov.lcov_handle import CovarianceHandle
 

@@ -24,6 +24,6 @@ def lcov_fix(h: CovarianceHandle) -> None:
         raise ValueError(
             f"A covariance needs two rows, and h has {h.tlen}. Call lcov_update first."
         )
-    moments = h.training.sums(measure).signal
+    moments = h.training.total(measure).signal
     h.update(COV_MTX=moments.covariance(), avg=moments.mean)
     del h.training

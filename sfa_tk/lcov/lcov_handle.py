@@ -2,16 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from functools import partial
 from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.inputs.tables import Array, Table
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.spaces.whitening import principal
-from sfa_tk.core.stats.accumulate import input_moments
-from sfa_tk.core.stats.moments import NO_DIFFERENCES, Moments, Sums
-from sfa_tk.core.stats.stream import Stream
+from sfa_tk.core.stats.graphs import Graph
+from sfa_tk.core.stats.moments import Moments
+from sfa_tk.core.stats.stream import Stream, summed
 from sfa_tk.matlab.arguments import as_range, is_nothing, range_slice, require_within
 from sfa_tk.matlab.handle import Handle
 
@@ -35,9 +35,7 @@ class CovarianceHandle(Handle):
     """The sums so far, until `lcov_fix`."""
 
 
-def measure(x: Table, breaks: Sequence[int]) -> Sums:
-    """Measure chunks, whose borders do not matter here."""
-    return Sums(input_moments(x, "x"), NO_DIFFERENCES)
+measure = partial(summed, None, Graph())
 
 
 def require_fixed(h: CovarianceHandle) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.lcov.lcov_handle import CovarianceHandle, components
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from typing import Any
 
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.spaces.whitening import TOOLKIT_CUTOFF
 from sfa_tk.lcov.lcov_handle import CovarianceHandle, components
 

@@ -4,7 +4,8 @@ from __future__ import annotations
 
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.inputs.tables import coarser, rounding_unit
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.views import coarser, rounding_unit
 from sfa_tk.lcov.lcov_handle import CovarianceHandle, measure
 from sfa_tk.matlab.handle import matching_table, named_columns
 
@@ -29,7 +30,7 @@ def lcov_update(h: CovarianceHandle, x: ArrayLike) -> None:
     table = matching_table(h, x, "x", h.dim)
     h.update(
         {} if h.tlen else named_columns(x),
-        training=h.training.add(table, measure),
+        training=h.training.add(Source(table, "x"), measure, h.dim),
         tlen=h.tlen + len(table),
         eps=coarser(h.eps, rounding_unit(table)),
     )

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.core.inputs.tables import Array, as_matrix
+from sfa_tk.core.inputs.tables import as_matrix
+from sfa_tk.core.inputs.views import Array
 
 Range = int | list[int]
 

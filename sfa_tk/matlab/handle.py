@@ -5,7 +5,8 @@ from __future__ import annotations
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
-from sfa_tk.core.inputs.tables import Table, as_table, is_frame
+from sfa_tk.core.inputs.tables import as_table, is_frame
+from sfa_tk.core.inputs.views import Table
 from sfa_tk.matlab.struct import Struct
 
 _live: WeakValueDictionary[int, Handle] = WeakValueDictionary()

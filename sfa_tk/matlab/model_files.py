@@ -13,7 +13,7 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.matfile import read_mat
 from sfa_tk.matlab.struct import Struct

@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sfa_tk.core.inputs.labels import Labels, as_labels, encode
-from sfa_tk.core.inputs.tables import Array, Table, as_table
+from sfa_tk.core.inputs.tables import as_table
+from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.plots.clouds import class_legend, scatter_classes, thinned
 from sfa_tk.plots.figures import new_figure, plain
 

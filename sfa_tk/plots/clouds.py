@@ -9,7 +9,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sfa_tk.core.inputs.labels import Labels
-from sfa_tk.core.inputs.tables import Array, Table
+from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.plots.figures import plain
 
 # More points would only hide one another.

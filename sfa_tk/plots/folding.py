@@ -10,7 +10,8 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 
 from sfa_tk.core.inputs.labels import as_labels, encode
-from sfa_tk.core.inputs.tables import Array, as_matrix
+from sfa_tk.core.inputs.tables import as_matrix
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.handle import matching_table
 from sfa_tk.plots.clouds import class_legend, scatter_classes
 from sfa_tk.plots.figures import new_figure, plain

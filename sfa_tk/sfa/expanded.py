@@ -2,27 +2,22 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from sfa_tk.core.fit.signs import leading_signs, polynomial_signs, probe_points
-from sfa_tk.core.fit.solve import exceeds, slowest, slowest_truncated
-from sfa_tk.core.inputs.tables import Array, Mapped, Table
-from sfa_tk.core.spaces.space import Custom, Polynomial, typical_row
-from sfa_tk.core.spaces.whitening import TOOLKIT_CUTOFF, column_deviations
-from sfa_tk.core.stats.moments import Moments, Sums
-from sfa_tk.core.stats.stream import Measure, Stream
-from sfa_tk.matlab.arguments import as_range, range_size, shrunk
+from sfa_tk.core.fit.solve import Rank, polynomial_rank, solve
+from sfa_tk.core.inputs.tables import require_finite
+from sfa_tk.core.inputs.views import Array, Mapped, Table
+from sfa_tk.core.spaces.space import Custom, Polynomial, Space, typical_row
+from sfa_tk.core.spaces.whitening import TOOLKIT_CUTOFF, column_deviations, rounding_floor
+from sfa_tk.core.stats.moments import Moments
+from sfa_tk.matlab.arguments import as_range, range_size, range_slice, shrunk
 from sfa_tk.sfa.function_space import custom_function, declared_dim, require_size
-from sfa_tk.sfa.preprocessing import chunk_sums, finish_preprocessing, require_differences
+from sfa_tk.sfa.preprocessing import finish_preprocessing
 from sfa_tk.sfa.sfa_handle import SFAHandle, kept_outputs, wanted_outputs
-
-# With less variance than this, relative to its terms' mean squares, a direction of B is known too
-# poorly for GENEIG to give it unit variance to five digits.
-_REGULAR = 1e-10
-# Products of whitened normal data have variances of 1 or 2.
-_OUTLYING = 100
+from sfa_tk.sfa.training import Training, require_differences, step_sums, with_chunk
 
 
 def start_expansion(hdl: SFAHandle, x: Table) -> None:
@@ -37,56 +32,67 @@ def start_expansion(hdl: SFAHandle, x: Table) -> None:
         hdl.sfa_range = shrunk(hdl.sfa_range, "sfa_range", hdl.xp_range)
     require_size(hdl, hdl.xp_range)
     probes = probe_points(white.W, white.deviations)
-    hdl.training = hdl.training._replace(stream=Stream(), probes=probes)
+    hdl.training = hdl.training._replace(streams={}, probes=probes, errors=white.errors)
 
 
-def expanded_measure(hdl: SFAHandle) -> Measure:
-    """Return the measure of the expansion step."""
-
-    def measure(x: Table, breaks: Sequence[int]) -> Sums:
-        if "expansion" not in hdl:
-            return chunk_sums(hdl, Polynomial(hdl.avg0, hdl.W0, 2), x, breaks)
-        function = custom_function(hdl, x, hdl.avg0, hdl.W0)
-        space = Custom(function, typical_row(Mapped(x, function, hdl.xp_range)))
-        return chunk_sums(hdl, space, x, breaks)
-
-    return measure
+def with_expanded_chunk(hdl: SFAHandle, x: Table) -> Training:
+    """Return the state of the expansion step after one more chunk."""
+    training = with_chunk(hdl, x, partial(_space, hdl), hdl["xp_range"])
+    if "expansion" in hdl and any(stream.waiting for stream in training.streams.values()):
+        # A user's expansion may fail, and must do so on the chunk that is at fault.
+        require_finite(_expanded(hdl, x), "x")
+    return training
 
 
 def finish_expansion(hdl: SFAHandle, solver: str) -> None:
     """Solve for the slow functions."""
-    sums = hdl.training.stream.sums(expanded_measure(hdl))
+    sums = step_sums(hdl, partial(_space, hdl))
     require_differences(sums, 2 if solver == "SVDSFA" else 1)
-    if not column_deviations(sums.signal, 0.0, "the expansion").any():
+    deviations = column_deviations(sums.signal, 0.0, "the expansion")
+    if not deviations.any():
         raise ValueError("The expansion of x is constant. Pass data that vary from row to row.")
-    B, mean = sums.signal.covariance(), sums.signal.mean
     span = hdl.xp_range if hdl.sfa_range is None else as_range(hdl.sfa_range, "sfa_range")
-    count = wanted_outputs(hdl, span, len(B))
-    custom = "expansion" in hdl
+    # The engine averages the differences' outer products. V2.8 takes their covariance instead,
+    # and 1.0.1 their sum.
+    differences = sums.edges[0, 0]
     if solver == "SVDSFA":
-        A = Moments.from_gram(sums.differences).covariance()
-        # An outlier inflates the largest variance, and the cut-off with it, past sound directions.
-        if B.diagonal().max() > _OUTLYING and _is_regular(B, mean, custom):
-            values, SF = slowest(A, B, count)
-        else:
-            values, SF = slowest_truncated(A, B, count, TOOLKIT_CUTOFF)
-    elif _is_regular(B, mean, custom):
-        values, SF = slowest(sums.differences[1:, 1:], B, count)
-    else:
+        centred = np.pad(Moments.from_gram(sums.edges).scatter, (1, 0))
+        centred[0, 0] = differences
+        sums = sums._replace(edges=centred)
+    count = wanted_outputs(hdl, span, len(deviations))
+    deltas, SF, rank = solve(sums, count, _rank(hdl, deviations, solver))
+    DSF = deltas * (differences / (differences - 1) if solver == "SVDSFA" else differences)
+    if solver == "GENEIG" and rank < range_slice(span).stop:
         raise ValueError(
-            "The covariance of the expansion is singular, so GENEIG cannot give outputs of unit "
-            "variance. Use the method 'SVDSFA', or lower pp_range."
+            f"The covariance of the expansion is singular, so GENEIG can give only {rank} outputs "
+            "of unit variance. Use the method 'SVDSFA', or lower pp_range or sfa_range."
         )
-    kept = kept_outputs(hdl, span, values)
-    values, SF = values[kept], SF[kept]
-    if custom:
-        signs = leading_signs(SF * np.sqrt(np.abs(B.diagonal())))
+    kept = kept_outputs(hdl, span, DSF)
+    SF, mean = SF[kept], sums.signal.mean
+    if "expansion" in hdl:
+        signs = leading_signs(SF * deviations)
     else:
-        signs = polynomial_signs(SF, mean, hdl.training.probes, 2)  # type: ignore[arg-type]
-    hdl.update(avg1=mean, tlen1=sums.signal.n, myB=B, SF=signs * SF, DSF=values)
+        signs = polynomial_signs(SF, mean, hdl.training.probes, 2)
+    hdl.update(avg1=mean, tlen1=round(sums.signal.n), myB=sums.signal.covariance())
+    hdl.update(SF=signs * SF, DSF=DSF[kept])
 
 
-def _is_regular(B: Array, mean: Array, shifted: bool) -> bool:
-    # Sums about a shift are not blurred by the mean, though the features' own rounding is.
-    squares = B.diagonal() + mean**2 * (1e-15 if shifted else 1.0)
-    return exceeds(B, _REGULAR * squares)
+def _rank(hdl: SFAHandle, deviations: Array, solver: str) -> Rank:
+    if hdl.get("literal") and solver == "SVDSFA":
+        return Rank(TOOLKIT_CUTOFF, np.ones(len(deviations)))
+    if "expansion" in hdl:
+        # Nothing is known of the features' units, so each is measured by its own deviation.
+        return Rank(rounding_floor(len(deviations)), 1 / np.where(deviations, deviations, np.inf))
+    errors = np.zeros(len(hdl.avg0)) if hdl.training.errors is None else hdl.training.errors
+    return polynomial_rank(hdl.W0, errors, 2)
+
+
+def _expanded(hdl: SFAHandle, x: Table) -> Mapped:
+    return Mapped(x, custom_function(hdl, x, hdl.avg0, hdl.W0), hdl.xp_range)
+
+
+def _space(hdl: SFAHandle, x: Table) -> Space:
+    if "expansion" not in hdl:
+        return Polynomial(hdl.avg0, hdl.W0, 2)
+    expanded = _expanded(hdl, x)
+    return Custom(expanded.function, typical_row(expanded))

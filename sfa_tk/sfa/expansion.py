@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.inputs.tables import Array, as_table, refuse_overflow
+from sfa_tk.core.inputs.tables import as_table, refuse_overflow
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.spaces.monomials import (
     MAX_EXPANDED_DIM,
     expanded_dim,

@@ -7,7 +7,9 @@ from collections.abc import Callable
 import numpy as np
 
 from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.core.inputs.tables import Array, Table, as_real, require_finite
+from sfa_tk.core.inputs.tables import as_real, require_finite
+from sfa_tk.core.inputs.views import Array, Table
+from sfa_tk.core.models.feature_map import FeatureMap
 from sfa_tk.core.spaces.monomials import expanded_dim, require_affordable
 from sfa_tk.core.spaces.space import Custom, Polynomial, Space
 from sfa_tk.matlab.arguments import range_size, require_within
@@ -55,16 +57,16 @@ def custom_function(hdl: SFAHandle, x: Table, mean: Array, W: Array) -> Callable
     return expand
 
 
-def trained_space(hdl: SFAHandle, x: Table, preprocessed: bool = False) -> tuple[Space, Array]:
-    """Return the space of a trained handle, for the rows of `x`, and its training mean."""
+def feature_map(hdl: SFAHandle, x: Table, weights: Array, preprocessed: bool = False) -> FeatureMap:
+    """Return the functions with these weights on the expansion of a trained handle, for `x`."""
     if hdl["deg"] == 1:
-        return Space(hdl["avg0"]), hdl["avg0"]
+        return FeatureMap(Space(hdl["avg0"]), hdl["avg0"], weights)
     mean, W = hdl["avg0"], hdl["W0"]
     if preprocessed:
         mean, W = np.zeros(len(W)), np.eye(len(W))
     if "expansion" in hdl:
-        return Custom(custom_function(hdl, x, mean, W), hdl.avg1), hdl.avg1
-    return Polynomial(mean, W, 2), hdl["avg1"]
+        return FeatureMap(Custom(custom_function(hdl, x, mean, W), hdl.avg1), hdl.avg1, weights)
+    return FeatureMap(Polynomial(mean, W, 2), hdl["avg1"], weights)
 
 
 def plan_expansion(hdl: SFAHandle) -> None:

@@ -5,13 +5,15 @@ from __future__ import annotations
 from numpy.typing import ArrayLike
 from scipy.linalg import pinvh
 
-from sfa_tk.core.inputs.tables import Array, require_finite, rounding_unit
-from sfa_tk.core.models.project import project
-from sfa_tk.core.spaces.whitening import decorrelate, rounding_floor, spread_of
-from sfa_tk.core.stats.accumulate import feature_moments, weighted_sum
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.views import Array, rounding_unit
+from sfa_tk.core.models.feature_map import FeatureMap
+from sfa_tk.core.spaces.whitening import decorrelate, rounding_floor
+from sfa_tk.core.stats.accumulate import accumulate
+from sfa_tk.core.stats.graphs import Targets
 from sfa_tk.matlab.arguments import as_vector
 from sfa_tk.matlab.handle import matching_table
-from sfa_tk.sfa.function_space import trained_space
+from sfa_tk.sfa.function_space import feature_map
 from sfa_tk.sfa.sfa_handle import SFAHandle, require_trained
 
 
@@ -44,17 +46,16 @@ def nl_regress(hdl: SFAHandle, x: ArrayLike, func: ArrayLike) -> tuple[Array, Ar
     require_trained(hdl)
     table = matching_table(hdl, x, "x", len(hdl.avg0))
     target = as_vector(func, "func", len(table))
-    require_finite(table, "x")
-    space, mean = trained_space(hdl, table)
-    total = weighted_sum(space, table, target) / len(table)
-    cross = total[1:] - (mean - space.shift) * total[0]
+    space, mean, _ = feature_map(hdl, table, hdl.SF)
+    signal, total = accumulate(Source(table, "x", {"targets": target[:, None]}), space, Targets())
+    cross = (total[0, 1:] - (mean - space.shift) * total[0, 0]) / len(table)
     if hdl.deg == 1:
         # Raw columns may differ too much in scale for a plain pseudo-inverse.
-        W = decorrelate(spread_of(table, "x"), rounding_unit(table), "x").W
+        W = decorrelate(signal, rounding_unit(table), "x").W
         rcoef = W.T @ (W @ cross)
     else:
         if "myB" not in hdl and len(table) < 2:
             raise ValueError("hdl has no myB, so x must give the covariance. Pass more rows.")
-        B = hdl.myB if "myB" in hdl else feature_moments(space, table, "x").covariance()
+        B = hdl.myB if "myB" in hdl else signal.covariance()
         rcoef = pinvh(B, rtol=rounding_floor(len(B))) @ cross
-    return project(space, table, "x", rcoef[None], mean)[:, 0], rcoef
+    return FeatureMap(space, mean, rcoef[None]).apply(table, "x")[:, 0], rcoef

@@ -2,11 +2,11 @@
 
 from __future__ import annotations
 
-from collections.abc import Sequence
-
-from sfa_tk.core.fit.solve import slowest_linear
-from sfa_tk.core.inputs.tables import Table
-from sfa_tk.core.spaces.space import Polynomial, Space, typical_row
+from sfa_tk.core.algorithm import slowest
+from sfa_tk.core.fit.series import carried_over
+from sfa_tk.core.inputs.source import joined
+from sfa_tk.core.inputs.views import Table, coarser, rounding_unit
+from sfa_tk.core.spaces.space import Polynomial
 from sfa_tk.core.spaces.whitening import (
     TOOLKIT_CUTOFF,
     Spread,
@@ -16,37 +16,17 @@ from sfa_tk.core.spaces.whitening import (
     spread_of,
     standardise,
 )
-from sfa_tk.core.stats.accumulate import sequence_sums
-from sfa_tk.core.stats.class_pairs import pair_sums
-from sfa_tk.core.stats.differences import FILTERS, FIRST_ORDER
 from sfa_tk.core.stats.moments import Sums
-from sfa_tk.core.stats.stream import Measure
 from sfa_tk.matlab.arguments import Range, as_range, range_size, range_slice, require_within, shrunk
 from sfa_tk.sfa.sfa_handle import SFAHandle, kept_outputs, wanted_outputs
+from sfa_tk.sfa.training import Training, require_differences, step_sums, with_chunk
 
 
-def chunk_sums(hdl: SFAHandle, space: Space, x: Table, breaks: Sequence[int]) -> Sums:
-    """Measure chunks with the differences that the handle's current step calls for."""
-    if hdl.deg == 2 and hdl.step == "preprocessing":
-        return sequence_sums(space, x, "x", FIRST_ORDER if hdl.pp_type == "SFA1" else None, breaks)
-    if hdl.training.method == "CLASSIF":
-        return pair_sums(space, x, "x", breaks)
-    return sequence_sums(space, x, "x", FILTERS[hdl.ax_type], breaks)
-
-
-def input_measure(hdl: SFAHandle) -> Measure:
-    """Return the measure of the preprocessing step."""
-    return lambda x, breaks: chunk_sums(hdl, Space(typical_row(x)), x, breaks)
-
-
-def require_differences(sums: Sums, needed: int) -> None:
-    """Insist on enough differences to solve with."""
-    found = int(sums.differences[0, 0])
-    if found < needed:
-        raise ValueError(
-            f"The chunks of x hold {found} differences, and SFA needs at least {needed}. No "
-            "difference spans two chunks, so pass longer chunks: a whole sequence or class at once."
-        )
+def with_input_chunk(hdl: SFAHandle, x: Table) -> Training:
+    """Return the state of the preprocessing step after one more chunk."""
+    training = with_chunk(hdl, x, lambda x: None, x.shape[1])
+    eps = coarser(training.eps, rounding_unit(x))
+    return training if eps is training.eps else training._replace(eps=eps)
 
 
 def input_range(hdl: SFAHandle, columns: int) -> Range:
@@ -69,14 +49,14 @@ def input_range(hdl: SFAHandle, columns: int) -> Range:
 
 def finish_preprocessing(hdl: SFAHandle) -> Whitening:
     """Set ``avg0``, ``tlen0`` and the range, and return the components in that range."""
-    stream, eps = hdl.training.stream, hdl.training.eps
-    rows = stream.wide_rows()
+    streams, eps = hdl.training.streams.values(), hdl.training.eps
+    waiting = [chunk for stream in streams for chunk in stream.waiting]
     spread: Spread
-    if rows is None:
-        sums = stream.sums(input_measure(hdl))
+    if any(s.measured for s in streams) or sum(map(len, waiting)) >= hdl.training.columns:
+        sums = step_sums(hdl, lambda x: None)
         spread = sums.signal
     else:
-        sums, spread = None, spread_of(rows, "x")
+        sums, spread = None, spread_of(joined(waiting).x, "x")
     span = input_range(hdl, len(spread.mean))
     pp_type = hdl.get("pp_type", "SFA1")
     if pp_type == "SFA1":
@@ -87,7 +67,7 @@ def finish_preprocessing(hdl: SFAHandle) -> Whitening:
     else:
         cutoff = TOOLKIT_CUTOFF if pp_type == "PCA2" else 0.0
         white = principal(spread, eps, "x", cutoff, hdl.get("pp_scale"))
-    hdl.update(avg0=white.mean, tlen0=spread.n)
+    hdl.update(avg0=white.mean, tlen0=round(spread.n))
     if hdl.deg == 1:
         return white.select(kept_outputs(hdl, span, white.variances))
     hdl.pp_range = shrunk(span, "pp_range", len(white.W))
@@ -97,10 +77,10 @@ def finish_preprocessing(hdl: SFAHandle) -> Whitening:
 def _slow_components(hdl: SFAHandle, white: Whitening, sums: Sums | None, count: int) -> Whitening:
     if sums is None:
         # There are few rows, all at hand, so their differences can be taken in the small space.
-        space = Polynomial(white.mean, white.W, 1)
-        sums = hdl.training.stream.sums(lambda x, breaks: chunk_sums(hdl, space, x, breaks))
-        A = sums.differences[1:, 1:]
+        sums = step_sums(hdl, lambda x: Polynomial(white.mean, white.W, 1))
     else:
-        A = white.W @ sums.differences[1:, 1:] @ white.W.T
+        sums = carried_over(sums, None, white, 1)
     require_differences(sums, 1)
-    return slowest_linear(white, A, count)
+    model, deltas, covariances = slowest(white, 1, sums, count)
+    # sfa-tk sums the squared differences, where the engine averages them.
+    return white._replace(W=model.weights, DW=covariances, variances=deltas * sums.edges[0, 0])

@@ -2,12 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
+from sfa_tk.core.inputs.checks import as_switch
+from sfa_tk.matlab.options import Opts
 from sfa_tk.sfa.sfa_handle import SFAHandle, common_fields
 
 
-def sfa1_create(sfa_range: Any, ax_type: str = "ORD1", reg_ct: float = 0) -> SFAHandle:
+def sfa1_create(
+    sfa_range: Any,
+    ax_type: str = "ORD1",
+    reg_ct: float = 0,
+    *,
+    opts: Mapping[str, Any] | None = None,
+) -> SFAHandle:
     """Create a linear SFA object, to be trained with `sfa_step`.
 
     Parameters
@@ -18,6 +27,8 @@ def sfa1_create(sfa_range: Any, ax_type: str = "ORD1", reg_ct: float = 0) -> SFA
         The time difference; see `timediff`.
     reg_ct : float
         Must be 0, as in MATLAB.
+    opts : dict, optional
+        ``literal`` is read.
 
     Returns
     -------
@@ -28,4 +39,5 @@ def sfa1_create(sfa_range: Any, ax_type: str = "ORD1", reg_ct: float = 0) -> SFA
     --------
     sfa1, sfa2_create, sfa_step
     """
-    return SFAHandle(deg=1, **common_fields(sfa_range, ax_type, reg_ct))
+    literal = opts is not None and as_switch(Opts(opts).literal, "opts.literal")
+    return SFAHandle(deg=1, literal=int(literal), **common_fields(sfa_range, ax_type, reg_ct))

@@ -5,7 +5,7 @@ from __future__ import annotations
 from collections.abc import Callable, Mapping
 from typing import Any
 
-from sfa_tk.core.inputs.checks import as_choice, as_count, as_number
+from sfa_tk.core.inputs.checks import as_choice, as_count, as_number, as_switch
 from sfa_tk.matlab.arguments import as_range, is_nothing
 from sfa_tk.matlab.options import Opts
 from sfa_tk.sfa.function_space import plan_expansion
@@ -39,7 +39,7 @@ def sfa2_create(
     reg_ct : float
         Must be 0, as in MATLAB.
     opts : dict, optional
-        ``epsC`` and ``max_xp_dim`` are read.
+        ``epsC``, ``max_xp_dim`` and ``literal`` are read.
     expansion : callable, optional
         ``expansion(hdl, u)`` takes the place of MATLAB's ``expansion.m``. It gets blocks of
         preprocessed rows, and each row of its result must depend on that input row alone.
@@ -65,6 +65,7 @@ def sfa2_create(
         xp_range=None,
         epsC=as_number(settings.epsC, "opts.epsC", 0, 1),
         max_xp_dim=as_count(settings.max_xp_dim, "opts.max_xp_dim"),
+        literal=int(as_switch(settings.literal, "opts.literal")),
         **common_fields(sfa_range, ax_type, reg_ct),
     )
     for name, function in (("expansion", expansion), ("xp_dim", xp_dim)):

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sfa_tk.core.inputs.checks import as_count, as_switch
-from sfa_tk.core.inputs.tables import Array, Table, as_table
-from sfa_tk.core.models.project import project
+from sfa_tk.core.inputs.tables import as_table
+from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table
-from sfa_tk.sfa.function_space import trained_space
+from sfa_tk.sfa.function_space import feature_map
 from sfa_tk.sfa.sfa_handle import SFAHandle, require_trained
 
 
@@ -55,5 +55,4 @@ def outputs(
     hdl: SFAHandle, x: Table, name: str, count: int | None = None, preprocessed: bool = False
 ) -> Array:
     """Return the first `count` outputs for a checked table."""
-    space, mean = trained_space(hdl, x, preprocessed)
-    return project(space, x, name, hdl["SF"][:count], mean)
+    return feature_map(hdl, x, hdl["SF"][:count], preprocessed).apply(x, name)

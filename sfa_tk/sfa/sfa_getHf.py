@@ -5,8 +5,8 @@ from __future__ import annotations
 import numpy as np
 
 from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.core.inputs.tables import Array
-from sfa_tk.core.models.project import with_constant
+from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.models.feature_map import with_constant
 from sfa_tk.core.spaces.monomials import input_forms
 from sfa_tk.sfa.sfa_handle import SFAHandle, require_trained
 

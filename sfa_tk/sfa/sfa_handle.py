@@ -3,16 +3,16 @@
 from __future__ import annotations
 
 from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 
 from sfa_tk.core.inputs.checks import as_choice, as_number
-from sfa_tk.core.inputs.tables import EPS, Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.stats.differences import FILTERS
-from sfa_tk.core.stats.stream import Stream
 from sfa_tk.matlab.arguments import Range, as_range, is_nothing, range_slice, shrunk
 from sfa_tk.matlab.handle import Handle
+from sfa_tk.sfa.training import Training
 
 PP_TYPES = ("SFA1", "PCA", "PCA2", "PCAVAR")
 DIFFERENCE_METHODS = ("TIMESERIES", "CLASSIF")
@@ -21,21 +21,6 @@ STEPS = {1: ("init", "preprocessing", "sfa"), 2: ("init", "preprocessing", "expa
 _RESULTS = {"avg0", "tlen0", "W0", "DW0", "D0", "avg1", "tlen1", "myB", "SF", "DSF"}
 
 Expansion = Callable[[Any, Array], Any]
-
-
-class Training(NamedTuple):
-    """What an unfinished handle carries from one chunk to the next."""
-
-    stream: Stream = Stream()
-    method: str = "TIMESERIES"
-    columns: int | None = None
-    eps: Any = EPS
-    """Machine epsilon of the dtype in which the data arrived."""
-    probes: Array | None = None
-    """The points that fix the outputs' signs."""
-
-    def __repr__(self) -> str:
-        return f"<{self.stream.rows} rows, {self.method}>"
 
 
 class SFAHandle(Handle):
@@ -60,6 +45,8 @@ class SFAHandle(Handle):
     reg_ct: int
     epsC: float
     max_xp_dim: int
+    literal: int
+    """1 if ``opts.literal`` asked for the originals' arithmetic where it is wrong too."""
     shrinkage: float
     """The ridge penalty, if ``opts.shrinkage`` asked for one."""
     avg0: Array

@@ -4,23 +4,18 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from sfa_tk.core.inputs.checks import as_choice, as_count
 from sfa_tk.core.spaces.monomials import MAX_EXPANDED_DIM, expanded_dim
-from sfa_tk.core.stats.moments import Moments, Sums
-from sfa_tk.core.stats.stream import Stream
 from sfa_tk.matlab.arguments import as_range, is_nothing, range_size
 from sfa_tk.matlab.model_files import Fields, read_model
 from sfa_tk.sfa.sfa_handle import (
-    DIFFERENCE_METHODS,
     PP_TYPES,
     STEPS,
     Expansion,
     SFAHandle,
-    Training,
     common_fields,
 )
+from sfa_tk.sfa.training_files import loaded_training
 
 
 def sfa_load(filename: Any, *, expansion: Expansion | None = None) -> SFAHandle:
@@ -59,7 +54,8 @@ def sfa_load(filename: Any, *, expansion: Expansion | None = None) -> SFAHandle:
         elif hdl.step != "init":
             if "training" not in fields:
                 raise ValueError("sfa-tk saved it before its 'sfa' step, without the sums so far")
-            hdl.training = _training(Fields(fields["training"]))
+            differencing = hdl.deg == 1 or hdl.step == "expansion"
+            hdl.training = loaded_training(Fields(fields["training"]), differencing)
     return hdl
 
 
@@ -96,20 +92,3 @@ def _attach_expansion(hdl: SFAHandle, expansion: Expansion | None) -> None:
         hdl.expansion = expansion
     elif expansion is not None:
         raise ValueError("it was trained without a custom expansion. Leave that argument out")
-
-
-def _training(fields: Fields) -> Training:
-    columns = as_count(fields["columns"], "columns")
-    stream = Stream()
-    if "scatter" in fields:
-        mean = fields.vector("mean")
-        scatter = fields.matrix("scatter", len(mean), len(mean))
-        signal = Moments(as_count(fields["n"], "n"), mean, scatter)
-        stream = Stream(Sums(signal, fields.matrix("differences")))
-    if "waiting" in fields:
-        ends = np.cumsum(fields.vector("waiting_lengths")).astype(int)
-        rows = fields.matrix("waiting", ends[-1], columns)
-        stream = Stream(stream.measured, tuple(np.split(rows, ends[:-1])), len(rows))
-    method = as_choice(fields["method"], "method", DIFFERENCE_METHODS)
-    probes = None if is_nothing(fields["probes"]) else fields.matrix("probes")
-    return Training(stream, method, columns, fields.vector("eps"), probes)

@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from sfa_tk.matlab.model_files import model_path, write_models
-from sfa_tk.sfa.sfa_handle import SFAHandle, Training
+from sfa_tk.sfa.sfa_handle import SFAHandle
+from sfa_tk.sfa.training_files import training_fields
 
 
 def sfa_save(hdl: SFAHandle, filename: Any) -> None:
@@ -39,15 +40,5 @@ def sfa_fields(hdl: SFAHandle) -> tuple[str, dict[str, Any]]:
     for key in fields.keys() & {"D0", "DSF"}:
         fields[key] = np.reshape(fields[key], (-1, 1))
     if "training" in hdl:
-        fields["training"] = _training_fields(hdl.training)
+        fields["training"] = training_fields(hdl.training)
     return "sfa", fields
-
-
-def _training_fields(training: Training) -> dict[str, Any]:
-    fields = training._asdict()
-    measured, waiting, _ = fields.pop("stream")
-    if measured:
-        fields.update(measured.signal._asdict(), differences=measured.differences)
-    if waiting:
-        fields.update(waiting=np.concatenate(waiting), waiting_lengths=list(map(len, waiting)))
-    return fields

@@ -6,15 +6,16 @@ import logging
 from typing import Any
 
 from sfa_tk.core.inputs.checks import as_choice
-from sfa_tk.core.inputs.tables import Table, coarser, rounding_unit
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns
-from sfa_tk.sfa.expanded import expanded_measure, finish_expansion, start_expansion
+from sfa_tk.sfa.expanded import finish_expansion, start_expansion, with_expanded_chunk
 from sfa_tk.sfa.function_space import declared_dim, require_size
-from sfa_tk.sfa.preprocessing import finish_preprocessing, input_measure, input_range
-from sfa_tk.sfa.sfa_handle import DIFFERENCE_METHODS, SOLVERS, STEPS, SFAHandle, Training
+from sfa_tk.sfa.preprocessing import finish_preprocessing, input_range, with_input_chunk
+from sfa_tk.sfa.sfa_handle import DIFFERENCE_METHODS, SOLVERS, STEPS, SFAHandle
 
 logger = logging.getLogger(__name__)
+
+_WITH_CHUNK = {"preprocessing": with_input_chunk, "expansion": with_expanded_chunk}
 
 
 def sfa_step(hdl: SFAHandle, x: Any, step: str | None = None, method: str | None = None) -> None:
@@ -67,7 +68,7 @@ def sfa_step(hdl: SFAHandle, x: Any, step: str | None = None, method: str | None
                 f"The step {step!r} began with method {training.method!r}, not {method!r}. "
                 "Use one method for all its chunks."
             )
-        hdl["training"] = _with_chunk(hdl, matching_table(hdl, x, "x", training.columns))
+        hdl["training"] = _WITH_CHUNK[step](hdl, matching_table(hdl, x, "x", training.columns))
         return
     logger.info("SFA step %s", step)
     # A new step changes many fields, so it works on a shallow copy until it has succeeded.
@@ -113,14 +114,4 @@ def _start(hdl: SFAHandle, x: Any, step: str, method: str) -> None:
             swapped = " (or transpose x, if its rows are not the samples)" * (len(table) < columns)
             require_size(hdl, declared_dim(hdl, columns), f"pp_range in sfa2_create{swapped}")
     hdl.update(step=step, training=hdl.training._replace(method=method, columns=columns))
-    hdl.training = _with_chunk(hdl, table)
-
-
-def _with_chunk(hdl: SFAHandle, x: Table) -> Training:
-    stream, method, columns, eps, probes = hdl["training"]
-    if hdl["step"] == "preprocessing":
-        stream, eps = stream.add(x, input_measure(hdl)), coarser(eps, rounding_unit(x))
-    else:
-        # A user's expansion may fail, and must do so on the chunk that is at fault.
-        stream = stream.add(x, expanded_measure(hdl), may_wait="expansion" not in hdl)
-    return Training(stream, method, columns, eps, probes)
+    hdl.training = _WITH_CHUNK[step](hdl, table)

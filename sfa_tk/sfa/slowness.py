@@ -7,7 +7,8 @@ from typing import Any
 import numpy as np
 
 from sfa_tk.core.inputs.checks import as_number
-from sfa_tk.core.inputs.tables import Array, as_table
+from sfa_tk.core.inputs.tables import as_table
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.stats.column_moments import slowness_moments
 from sfa_tk.core.stats.moments import Moments
 

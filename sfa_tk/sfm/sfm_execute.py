@@ -6,7 +6,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sfa_tk.core.folding.basis import Basis
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.handle import matching_table
 from sfa_tk.sfm.model import as_model
 

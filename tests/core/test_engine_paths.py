@@ -5,6 +5,7 @@ import sys
 import threading
 from itertools import combinations
 
+import naive
 import numpy as np
 import pytest
 from naive import expand, signal
@@ -13,14 +14,16 @@ from scipy.signal import lfilter
 from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_info, threadpool_limits
 
+from sfa_tk.core.algorithm import slow_features
+from sfa_tk.core.inputs.source import Source, joined
+from sfa_tk.core.models.feature_map import FeatureMap
 from sfa_tk.core.models.neighbours import nearest
-from sfa_tk.core.models.project import project
 from sfa_tk.core.runtime.threads import share, single_threaded
 from sfa_tk.core.spaces.monomials import affine_map, lift
 from sfa_tk.core.spaces.space import Polynomial, Space
-from sfa_tk.core.stats.accumulate import sequence_sums
-from sfa_tk.core.stats.class_pairs import pair_sums
+from sfa_tk.core.stats.accumulate import accumulate
 from sfa_tk.core.stats.differences import FILTERS
+from sfa_tk.core.stats.graphs import Chain, Classes, ClassPairs
 
 
 def space_and_features(x, degree):
@@ -35,7 +38,7 @@ def assert_sums(sums, z, differences):
     assert_allclose(sums.signal.mean, z.mean(axis=0), atol=1e-10)
     assert_allclose(sums.signal.covariance(), np.cov(z.T), atol=1e-10)
     rows = np.column_stack([np.ones(len(differences)), differences])
-    assert_allclose(sums.differences / len(rows), rows.T @ rows / len(rows), atol=1e-10)
+    assert_allclose(sums.edges / len(rows), rows.T @ rows / len(rows), atol=1e-10)
 
 
 @pytest.fixture(params=[1, 3], ids="{} threads".format)
@@ -53,25 +56,45 @@ def test_sequence_sums(threads, rows, columns, degree, ax_type, breaks):
     x, taps = signal(rows, columns), FILTERS[ax_type]
     space, z = space_and_features(x, degree)
     steps = [lfilter(taps, 1, part, axis=0)[len(taps) - 1 :] for part in np.split(z, breaks)]
-    assert_sums(sequence_sums(space, x, "x", taps, breaks), z, np.vstack(steps))
-
-
-@pytest.mark.parametrize("breaks", [(), (1, 30, 32)])
-def test_pair_sums_against_explicit_pairs(breaks):
-    x = signal(70, 4)
-    space, z = space_and_features(x, 2)
-    pairs = [a - b for part in np.split(z, breaks) for a, b in combinations(part, 2)]
-    assert_sums(pair_sums(space, x, "x", breaks), z, np.array(pairs))
-
-
-def test_one_large_class_equals_a_batch_of_it(threads):
-    x = signal(5001, 18)
-    space, _ = space_and_features(x, 2)
-    # A class of one row has no pairs.
-    batch = pair_sums(space, x, "x", [5000]).differences
-    assert_allclose(
-        pair_sums(space, x[:5000], "x").differences / 5000**2, batch / 5000**2, atol=1e-10
+    assert_sums(
+        accumulate(Source(x, "x", starts=(0, *breaks)), space, Chain(taps)), z, np.vstack(steps)
     )
+
+
+@pytest.mark.parametrize(("rows", "columns", "size"), [(70, 4, 70), (70, 4, 2), (3000, 18, 5)])
+def test_class_pairs_against_explicit_pairs(threads, rows, columns, size):
+    x = signal(rows, columns)
+    space, z = space_and_features(x, 2)
+    pairs = [a - b for part in np.split(z, rows // size) for a, b in combinations(part, 2)]
+    assert_sums(accumulate(Source(x, "x"), space, ClassPairs(size)), z, np.array(pairs))
+
+
+@pytest.mark.parametrize(("columns", "degree"), [(3, 1), (3, 3), (18, 2)])
+def test_weights_on_rows_links_and_classes(threads, columns, degree):
+    x, rng = signal(9001, columns), np.random.default_rng(4)
+    space, z = space_and_features(x, degree)
+    weights, links = rng.random((2, len(x))) * (rng.random((2, len(x))) > 0.1)
+    codes = rng.integers(3, size=len(x))
+    source = Source(x, "x", {"weights": weights, "links": links, "codes": codes})
+    moments, edges = accumulate(source, space, Chain())
+    assert_allclose(moments.mean, np.average(z, 0, weights), atol=1e-10)
+    assert_allclose(moments.scatter / moments.n, np.cov(z.T, aweights=weights, ddof=0), atol=1e-10)
+    steps = np.diff(z, axis=0)
+    assert_allclose(edges[1:, 1:], steps.T * links[:-1] @ steps, atol=1e-7)
+    sums = [weights[codes == k] @ (z - space.shift)[codes == k] for k in range(3)]
+    assert_allclose(accumulate(source, space, Classes(3)).edges[:, 1:], sums, atol=1e-8)
+
+
+@pytest.mark.parametrize("degree", [1, 3])
+def test_the_whole_algorithm(degree):
+    sequences = np.split(signal(900, 3), [200, 202])
+    source = joined([Source(x, "x") for x in sequences])
+    model, deltas, covariances = slow_features(source, Chain(), degree)
+    expected_deltas, y = naive.slow_features(sequences, degree)
+    assert_allclose(deltas, expected_deltas)
+    outputs = model.apply(source.x, "x")
+    naive.assert_same_up_to_sign(outputs, y)
+    assert_allclose(covariances, np.cov(source.x[:].T, outputs.T)[:3, 3:], atol=1e-10)
 
 
 @pytest.mark.parametrize("rows", [1, 70, 9001])
@@ -82,7 +105,7 @@ def test_project(threads, rows, columns, degree, outputs):
     space, z = space_and_features(x, degree)
     weights = np.random.default_rng(2).normal(size=(outputs, z.shape[1]))
     assert_allclose(
-        project(space, x, "x", weights, z[0] + 1), (z - z[0] - 1) @ weights.T, atol=1e-9
+        FeatureMap(space, z[0] + 1, weights).apply(x, "x"), (z - z[0] - 1) @ weights.T, atol=1e-9
     )
 
 

@@ -3,7 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
-from naive import assert_same_up_to_sign, assert_white, signal, slow_features
+from naive import assert_same_up_to_sign, assert_white, have_partners, signal, slow_features
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import PCA
 from sklearn.exceptions import NotFittedError
@@ -47,7 +47,7 @@ def test_equals_the_literal_computation(degree, lag, lengths):
     deltas, expected = slow_features(sequences, degree, lag)
     assert_allclose(model.delta_values_, deltas, rtol=1e-9)
     assert_same_up_to_sign(y, expected, 1e-6)
-    assert_white(y)
+    assert_white(y[have_partners(sequences, lag)])
 
 
 @pytest.mark.parametrize("degree", [1, 2])
@@ -210,7 +210,7 @@ def test_grid_search_finds_the_degree():
 
 def test_progress_bar_reaches_its_end(capsys):
     SFA(degree=2, verbose=True).fit(signal(20_001, 3))
-    assert "40002/40002" in capsys.readouterr().err
+    assert capsys.readouterr().err.count("20001/20001") >= 2
 
 
 def test_the_attributes_of_a_quadratic_model_give_its_outputs():

@@ -14,6 +14,7 @@ class Model:
     method: str = "TIMESERIES"
     solver: str = "SVDSFA"
     epsC: float = 0
+    literal: int = 0
 
     @property
     def settings(self):
@@ -23,10 +24,10 @@ class Model:
 
     def in_python(self, chunks):
         if self.pp_range is None:
-            hdl = sfa1_create(*self.settings)
+            hdl = sfa1_create(*self.settings, opts={"literal": self.literal})
             steps = {"preprocessing": self.method}
         else:
-            hdl = sfa2_create(*self.settings, 0, {"epsC": self.epsC})
+            hdl = sfa2_create(*self.settings, 0, {"epsC": self.epsC, "literal": self.literal})
             steps = {"preprocessing": None, "expansion": self.method}
         for step, method in steps.items():
             for chunk in chunks:

@@ -36,7 +36,7 @@ def assert_same_rows(actual, expected):
 def classify_both(reference, data, opts, pars):
     draws = bootstrap_draws(SEED, data[0])
     expected = reference.call("sfa_classify", *data, full_opts(opts), {**PARS, **pars}, draws)
-    res = sfa_classify(*data, {**opts, "verbose": 0}, {**pars, "seed": SEED})
+    res = sfa_classify(*data, {**opts, "verbose": 0, "literal": 1}, {**pars, "seed": SEED})
     assert_same_labels(res.realclass, expected["realclass"])
     assert_same_predictions(res, expected)
     return res, expected

@@ -78,7 +78,7 @@ def test_ranges(reference, model):
 @pytest.mark.parametrize("solver", SOLVERS)
 @pytest.mark.parametrize(("sfa_range", "pp_range"), [(4, None), (9, 3)])
 def test_class_pairs(reference, sfa_range, pp_range, solver):
-    model = Model(sfa_range, pp_range, "PCA2", method="CLASSIF", solver=solver)
+    model = Model(sfa_range, pp_range, "PCA2", method="CLASSIF", solver=solver, literal=1)
     compare(reference, model, *classes(reference))
 
 
@@ -101,7 +101,7 @@ def test_duplicate_dependent_and_constant_columns(reference, pp_type):
 
 def test_singular_expansion(reference):
     x, xtst = (np.column_stack([v[:, :2], v[:, 0] * v[:, 1]]) for v in reference.draw(signals))
-    hdl = compare(reference, Model(9, 3, "PCAVAR"), (x,), xtst)
+    hdl = compare(reference, Model(9, 3, "PCAVAR", literal=1), (x,), xtst)
     assert len(hdl.DSF) == 8
 
 

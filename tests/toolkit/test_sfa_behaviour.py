@@ -73,7 +73,8 @@ def test_chunking_the_first_pass_flips_no_sign(white):
 def test_chunks_are_separate_sequences():
     chunks = np.split(signal(9000, 3), [1, 40, 41, 3000, *range(3010, 9000, 15)])
     hdl = trained(tk.sfa2_create(3, 9), *chunks, solver="GENEIG")
-    assert_same_up_to_sign(tk.sfa_execute(hdl, np.vstack(chunks)), slow_features(chunks, 2)[1])
+    expected = slow_features(chunks, 2, lone_rows=True)[1]
+    assert_same_up_to_sign(tk.sfa_execute(hdl, np.vstack(chunks)), expected)
 
 
 def test_the_step_and_its_method_continue():

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from sfa_tk.core.fit.signs import leading_signs
-from sfa_tk.core.inputs.tables import EPS, Array
+from sfa_tk.core.inputs.views import EPS, Array
 from sfa_tk.core.models.classifier import Rule, softmax
 
 # Scores are of order 1, so a variance this far below the largest is rounding error.

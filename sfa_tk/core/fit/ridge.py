@@ -6,22 +6,20 @@ not to their covariance, so its effect fades as rows are added.
 
 from __future__ import annotations
 
-from collections.abc import Iterator, Sequence
-from functools import partial
+from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
 
 from sfa_tk.core.inputs.examples import Examples, Sample
-from sfa_tk.core.inputs.tables import EPS, Array, Table, row_blocks
-from sfa_tk.core.models.classifier import Term
-from sfa_tk.core.runtime.progress import Progress, no_progress
+from sfa_tk.core.inputs.views import EPS, Array
+from sfa_tk.core.models.feature_map import FeatureMap
 from sfa_tk.core.runtime.threads import threads_for
 from sfa_tk.core.spaces.kernels import Kernel
-from sfa_tk.core.spaces.space import Space, block_width
-from sfa_tk.core.stats.accumulate import summed
-from sfa_tk.core.stats.gram import signal_gram
+from sfa_tk.core.spaces.space import Space
+from sfa_tk.core.stats.accumulate import accumulate
+from sfa_tk.core.stats.graphs import Classes
 from sfa_tk.core.stats.moments import Moments
 
 # Even without shrinkage, this relative penalty keeps rounding error out of the solution.
@@ -33,7 +31,7 @@ class KernelFit(NamedTuple):
 
     kernel: Kernel
     shrinkage: float
-    term: Term
+    term: FeatureMap
     scores: Array
     left_out: Array
     """For each row, the class indicators that a fit without it predicts."""
@@ -67,7 +65,9 @@ def kernel_ridge(kernel: Kernel, sample: Sample, shrinkages: Sequence[float]) ->
     best, (loss, fitted, left_out) = min(trials, key=lambda entry: entry[1][0])
     weights = (loadings.T * ((values > 0) / (values + penalties[best]))) @ vectors.T
     scores = fitted - targets.mean(axis=0)
-    return KernelFit(kernel, shrinkages[best], Term(space, weights, mean), scores, left_out, loss)
+    return KernelFit(
+        kernel, shrinkages[best], FeatureMap(space, mean, weights), scores, left_out, loss
+    )
 
 
 class _LeaveOut:
@@ -91,43 +91,10 @@ class _LeaveOut:
         return self.targets - (self.targets - fitted) / slack[:, None]
 
 
-class ClassMoments(NamedTuple):
-    """The moments of all rows, and for each class the sum of ``[1, z - shift]``."""
-
-    signal: Moments
-    sums: Array
-
-    def merge(self, other: ClassMoments) -> ClassMoments:
-        """Return the moments of both sets of rows."""
-        return ClassMoments(self.signal.merge(other.signal), self.sums + other.sums)
-
-
-def _class_moments(
-    space: Space, classes: int, x: Table, codes: Array, name: str, progress: Progress = no_progress
-) -> ClassMoments:
-    width = block_width(space, x)
-
-    def work(blocks: Iterator[slice]) -> list[Array]:
-        gram, buffer = signal_gram(space, len(x)), space.buffer(width)
-        sums, indicators = np.zeros((classes, space.dim + 1)), np.empty((classes, width))
-        for block in blocks:
-            z = space.fill(x[block], buffer)
-            gram.add(z)
-            members = indicators[:, : z.shape[1]]
-            np.equal(np.arange(classes)[:, None], codes[block], out=members, casting="unsafe")
-            sums += members @ z.T
-            progress(z.shape[1])
-        return [gram.total(), sums]
-
-    total, sums = summed(work, row_blocks(len(x), width), space, x, name)
-    gram = signal_gram(space, len(x)).completed(total)
-    return ClassMoments(Moments.from_gram(gram, space.shift), sums)
-
-
 class MomentFit(NamedTuple):
     """A fit to any number of rows, of which only the moments were kept."""
 
-    term: Term
+    term: FeatureMap
     signal: Moments
     cross: Array
     """For each class, the sum of the centred features."""
@@ -141,7 +108,7 @@ class MomentFit(NamedTuple):
 
     def left_out(self, sample: Sample, priors: Array) -> Array:
         """Return, for some of the training rows, what a fit without them predicts."""
-        space, weights, mean = self.term
+        space, mean, weights = self.term
         z = space.features(sample.x)[1:]
         z -= (mean - space.shift)[:, None]
         white = solve_triangular(self.factor, z, lower=True, check_finite=False)
@@ -157,8 +124,7 @@ def moment_ridge(
     `penalty` is the quadratic form on the weights: a matrix, its diagonal, or None for the
     features' variances.
     """
-    measure = partial(_class_moments, space, len(examples.labels.classes))
-    signal, sums = examples.reduce(measure, ClassMoments.merge)
+    signal, sums = accumulate(examples.source, space, Classes(len(examples.labels.classes)))
     offset = signal.mean - space.shift
     cross = sums[:, 1:] - sums[:, :1] * offset
     spread = signal.scatter.diagonal()
@@ -175,4 +141,4 @@ def moment_ridge(
     with threads_for(len(system)):
         factor = cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
         weights = cho_solve((factor, True), cross.T, check_finite=False).T
-    return MomentFit(Term(space, weights, signal.mean), signal, cross, factor)
+    return MomentFit(FeatureMap(space, signal.mean, weights), signal, cross, factor)

@@ -9,7 +9,7 @@ import numpy as np
 
 from sfa_tk.core.fit.ridge import KernelFit, kernel_ridge
 from sfa_tk.core.inputs.examples import ROWS_PER_CLASS, Sample
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.runtime.progress import progress_bar
 from sfa_tk.core.spaces.kernels import Kernel
 from sfa_tk.core.spaces.scalings import Scaling

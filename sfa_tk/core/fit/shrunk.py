@@ -6,7 +6,7 @@ from sfa_tk.core.fit.readout import slow_directions
 from sfa_tk.core.fit.ridge import moment_ridge
 from sfa_tk.core.fit.search import chosen, rival_kernels, sample_size
 from sfa_tk.core.inputs.examples import Examples, draw_sample
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.spaces.kernels import Kernel
 from sfa_tk.core.spaces.monomials import affine_map, lift
 from sfa_tk.core.spaces.scalings import component_scalings, standardised_columns

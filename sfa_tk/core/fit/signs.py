@@ -4,14 +4,17 @@ from __future__ import annotations
 
 import numpy as np
 
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.spaces.monomials import monomials
+
+# Entries this close to the largest count as tied with it, so that rounding does not pick one.
+_TIE = 1e-6
 
 
 def leading_signs(evidence: Array) -> Array:
-    """Return, as a column, the sign of each row's first entry within 1e-6 of its largest."""
+    """Return, as a column, the sign of each row's first entry that ties with its largest."""
     size = np.abs(evidence)
-    first = (size >= (1 - 1e-6) * size.max(axis=1, keepdims=True)).argmax(axis=1)
+    first = (size >= (1 - _TIE) * size.max(axis=1, keepdims=True)).argmax(axis=1)
     return np.copysign(1.0, evidence[np.arange(len(evidence)), first])[:, None]
 
 

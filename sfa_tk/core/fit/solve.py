@@ -1,41 +1,111 @@
-"""The eigenproblem of SFA: A w = value * B w, slowest first, with w' B w = 1."""
+"""The one eigenproblem of SFA: A w = delta * B w, slowest first, with w' B w = 1.
+
+A is the mean outer product of the features' differences, and B is their covariance.
+"""
 
 from __future__ import annotations
+
+from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import eigh
 from scipy.linalg.lapack import dpotrf
 
-from sfa_tk.core.fit.signs import leading_signs
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.runtime.threads import threads_for
-from sfa_tk.core.spaces.whitening import Whitening
+from sfa_tk.core.spaces.monomials import isotropic_weights, monomials
+from sfa_tk.core.spaces.whitening import rounding_floor
+from sfa_tk.core.stats.moments import Sums
 
 # NumPy and SciPy each bring a BLAS, and the idle threads of one hold up the other for
 # milliseconds. So only the problems that gain from SciPy's routines leave NumPy.
 _SMALL = 128
+# Beyond this share of the eigenvectors, divide and conquer on all of them is faster.
+_FEW_VECTORS = 1 / 8
 
 
-def exceeds(B: Array, floor: float | Array) -> bool:
+class Rank(NamedTuple):
+    """The rule that says which directions of B are real."""
+
+    cutoff: float
+    """Those whose variance is below this share of the largest are not."""
+    scale: Array
+    """The features are multiplied by these factors before their variances are compared."""
+    noise: Array | float = 0.0
+    """Nor are those that vary no more than these rounding errors of the scaled features do."""
+
+
+class Solution(NamedTuple):
+    """The slowest functions of the features."""
+
+    deltas: Array
+    weights: Array
+    """One function per row."""
+    rank: int
+    """How many there would be in all."""
+
+
+def polynomial_rank(W: Array, errors: Array, degree: int) -> Rank:
+    """Drop only what rounding leaves undetermined in the monomials of whitened components.
+
+    The components are ``W @ x``, and `errors` are the variances of the rounding errors in x.
+    """
+    # With these factors, the rank does not depend on how the components happen to be rotated.
+    scale = isotropic_weights(len(W), degree)
+    # A product of components that each err by a small share errs by about the sum of the shares.
+    shares = monomials(1 + (W**2 @ errors)[:, None], degree)[:, 0] - 1
+    return Rank(rounding_floor(len(scale)), scale, degree * scale**2 * shares)
+
+
+def solve(sums: Sums, count: int | None, rank: Rank | None = None) -> Solution:
+    """Find the linear functions of the features that differ least along the edges.
+
+    Parameters
+    ----------
+    sums : Sums
+        With the Gram matrix of the differences as its edges.
+    count : int or None
+        The most functions to return.
+    rank : Rank, optional
+        Without it, the features must be white already.
+
+    Returns
+    -------
+    Solution
+    """
+    A = sums.edges[1:, 1:] / sums.edges[0, 0]
+    count = count or len(A)
+    if rank is None:
+        return Solution(*_lowest(A, None, count), len(A))
+    B = sums.signal.covariance()
+    for matrix in (A, B):
+        matrix *= rank.scale
+        matrix *= rank.scale[:, None]
+    # The norm is at least the largest eigenvalue, so success proves that nothing is cut off.
+    if _exceeds(B, rank.cutoff * np.sqrt(np.einsum("ij,ij", B, B)) + rank.noise):
+        deltas, weights = _lowest(A, B, count)
+        return Solution(deltas, weights * rank.scale, len(A))
+    variances, directions = np.linalg.eigh(B)
+    errors = (directions.T**2 * rank.noise).sum(axis=1)
+    real = (variances >= rank.cutoff * variances[-1]) & (variances > errors)
+    W = (directions[:, real] / np.sqrt(variances[real])).T
+    deltas, rotation = _lowest(W @ A @ W.T, None, count)
+    return Solution(deltas, rotation @ W * rank.scale, len(W))
+
+
+def _exceeds(B: Array, floor: float | Array) -> bool:
     """Tell whether B - diag(floor) is positive definite, at a fraction of an eigensolve's cost."""
     shifted = B.copy()
     shifted.flat[:: len(B) + 1] -= floor
     with threads_for(len(B)):
-        if len(B) > _SMALL:
-            return dpotrf(shifted.T, lower=True, clean=False, overwrite_a=True)[1] == 0
-        try:
-            np.linalg.cholesky(shifted)
-        except np.linalg.LinAlgError:
-            return False
-    return True
+        return dpotrf(shifted.T, lower=True, clean=False, overwrite_a=True)[1] == 0
 
 
-def slowest(A: Array, B: Array | None, count: int) -> tuple[Array, Array]:
-    """Return up to `count` eigenvalues, and their vectors as rows. B must be regular, or None."""
+def _lowest(A: Array, B: Array | None, count: int) -> tuple[Array, Array]:
+    """Return up to `count` eigenvalues, and their vectors as rows. B is regular, or None for I."""
     with threads_for(len(A)):
         if len(A) > _SMALL:
-            # Beyond a small share of the vectors, divide and conquer on all of them is faster.
-            subset = (0, count - 1) if 8 * count <= len(A) else None
+            subset = (0, count - 1) if count <= _FEW_VECTORS * len(A) else None
             driver = "evd" if B is None and subset is None else None
             values, vectors = eigh(A, B, subset_by_index=subset, driver=driver, check_finite=False)
         elif B is None:
@@ -45,29 +115,3 @@ def slowest(A: Array, B: Array | None, count: int) -> tuple[Array, Array]:
             values, vectors = np.linalg.eigh(white @ A @ white.T)
             vectors = white.T @ vectors[:, :count]
     return np.maximum(values[:count], 0.0), np.ascontiguousarray(vectors[:, :count].T)
-
-
-def slowest_linear(white: Whitening, A: Array, count: int) -> Whitening:
-    """Rotate whitened components, in which A is given, into the slowest ones.
-
-    The eigenvalues take the place of the result's `variances`.
-    """
-    values, rotation = slowest(A, None, count)
-    return white.rotated(leading_signs(rotation @ white.W * white.deviations) * rotation, values)
-
-
-def slowest_truncated(
-    A: Array, B: Array, count: int, cutoff: float, noise: Array | float = 0.0
-) -> tuple[Array, Array]:
-    """Solve within the eigenvectors of B whose eigenvalue is at least `cutoff` of the largest.
-
-    Directions that vary no more than the `noise` variances of their features are left out too.
-    """
-    # The norm is at least the largest eigenvalue, so success proves that nothing is cut off.
-    if exceeds(B, cutoff * np.sqrt(np.einsum("ij,ij", B, B)) + noise):
-        return slowest(A, B, count)
-    values, vectors = np.linalg.eigh(B)
-    kept = (values >= cutoff * values[-1]) & (values > (vectors.T**2 * noise).sum(axis=1))
-    W = (vectors[:, kept] / np.sqrt(values[kept])).T
-    values, rotation = slowest(W @ A @ W.T, None, count)
-    return values, rotation @ W

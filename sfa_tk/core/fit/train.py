@@ -16,8 +16,9 @@ from sfa_tk.core.fit.readout import calibrated, largest_score, nearest_mean, slo
 from sfa_tk.core.fit.ridge import moment_ridge
 from sfa_tk.core.fit.search import KERNEL_ROWS, best_fits, chosen, rival_kernels, sample_size
 from sfa_tk.core.inputs.checks import as_number
-from sfa_tk.core.inputs.examples import Examples, draw_sample, in_memory
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.examples import Examples, draw_sample
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.models.classifier import Classifier
 from sfa_tk.core.spaces.monomials import expanded_dim, require_affordable
 from sfa_tk.core.spaces.scalings import column_scalings, component_scalings, components
@@ -54,8 +55,8 @@ def train(
     verbose: bool = False,
 ) -> tuple[Classifier, list[Choice], Array]:
     """Return the classifier, its choices and its delta values. Settings of None are chosen."""
-    rows, counts = examples.rows, examples.labels.counts
-    priors, dim = counts / rows, expanded_dim(n_pca or examples.columns, degree or 2)
+    rows, counts = len(examples.source), examples.labels.counts
+    priors, dim = counts / rows, expanded_dim(n_pca or examples.source.columns, degree or 2)
     if degree and rows > KERNEL_ROWS:
         require_affordable(dim, max_dim, "degree or n_pca", "max_xp_dim")
     # Without a penalty, the scaling makes no difference to polynomials.
@@ -65,8 +66,9 @@ def train(
         sample = draw_sample(examples, sample_size(dim) if degree else KERNEL_ROWS)
         if len(sample.x) == rows:
             # In the sample's order, not even rounding depends on the order of the rows.
-            labels = examples.labels._replace(codes=sample.codes)
-            examples = in_memory(sample.x, examples.name, labels)._replace(eps=examples.eps)
+            source = examples.source
+            source = Source(sample.x, source.name, {"codes": sample.codes}, original_eps=source.eps)
+            examples = Examples(source, examples.labels._replace(codes=sample.codes))
     if sample and not (n_pca or nothing_to_choose):
         scalings = column_scalings(examples, sample)
     else:

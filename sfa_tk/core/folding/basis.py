@@ -8,8 +8,8 @@ import numpy as np
 
 from sfa_tk.core.fit.signs import leading_signs
 from sfa_tk.core.inputs.labels import Labels
-from sfa_tk.core.inputs.tables import Array, Mapped, Subset, Table, rounding_unit
-from sfa_tk.core.models.project import project
+from sfa_tk.core.inputs.views import Array, Mapped, Subset, Table, rounding_unit
+from sfa_tk.core.models.feature_map import FeatureMap
 from sfa_tk.core.spaces.space import Space
 from sfa_tk.core.spaces.whitening import spread_of, standardise
 from sfa_tk.core.stats.accumulate import input_moments
@@ -36,7 +36,7 @@ class Basis(NamedTuple):
     def fold(self, x: Table, name: str, vectors: Array) -> Array:
         """Return χ = ξ·W."""
         zero = np.zeros(len(vectors))
-        return project(Space(zero), self.xi(x), name, vectors.T, zero)
+        return FeatureMap(Space(zero), zero, vectors.T).apply(self.xi(x), name)
 
 
 def choose_basis(x: Table, name: str, labels: Labels, fold_at: str) -> Basis:

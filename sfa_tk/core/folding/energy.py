@@ -12,7 +12,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sfa_tk.core.folding.pairs import Pairs, Tile
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.runtime.threads import share
 
 # Added to s across classes, so that equal rows with different labels have a finite energy.

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from sfa_tk.core.folding.energy import Energy, Solution
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 
 # Without a penalty Q may be singular; this share of the scatter keeps the preconditioner finite.
 _RIDGE = 1e-8

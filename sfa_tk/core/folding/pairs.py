@@ -11,7 +11,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sfa_tk.core.inputs.labels import Labels
-from sfa_tk.core.inputs.tables import Array, row_blocks
+from sfa_tk.core.inputs.tables import row_blocks
+from sfa_tk.core.inputs.views import Array
 
 # By default so many rows form one block. More rows give more pairs, so their blocks can be smaller.
 _AUTO_EXACT = 768

@@ -13,7 +13,8 @@ from sfa_tk.core.folding.newton import solve_newton
 from sfa_tk.core.folding.pairs import choose_pairs
 from sfa_tk.core.inputs.checks import as_choice, as_count, as_number
 from sfa_tk.core.inputs.labels import Labels, require_classes
-from sfa_tk.core.inputs.tables import Array, Subset, Table, scan_blocks
+from sfa_tk.core.inputs.tables import scan_blocks
+from sfa_tk.core.inputs.views import Array, Subset, Table
 from sfa_tk.core.runtime.threads import single_threaded
 from sfa_tk.core.stats.accumulate import input_moments
 

@@ -2,14 +2,14 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
 from sfa_tk.core.inputs.labels import Labels
-from sfa_tk.core.inputs.tables import Array, Table, require_finite, rounding_unit, scan_blocks
-from sfa_tk.core.runtime.progress import Progress, no_progress, progress_bar
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.tables import require_finite, scan_blocks
+from sfa_tk.core.inputs.views import Array, Table
 
 # A sample gives every class this many rows if it can, however rare the class is.
 ROWS_PER_CLASS = 4
@@ -18,29 +18,14 @@ ROWS_PER_CLASS = 4
 class Examples(NamedTuple):
     """Rows with their labels."""
 
+    source: Source
+    """With each row's class as its mark ``"codes"``."""
     labels: Labels
-    columns: int
-    eps: float | Array
-    name: str
-    reduce: Callable[[Callable[..., Any], Callable[[Any, Any], Any]], Any]
-    """``reduce(measure, merge)`` merges ``measure(x, codes, name[, progress])`` over all blocks."""
-    take: Callable[[Array], Array]
-    """Fetches rows by their numbers."""
-
-    @property
-    def rows(self) -> int:
-        """The number of rows."""
-        return len(self.labels.codes)
 
 
-def in_memory(x: Table, name: str, labels: Labels, verbose: bool = False) -> Examples:
-    """Present a table as a single block."""
-
-    def reduce(measure: Callable[..., Any], merge: Any) -> Any:
-        with progress_bar(verbose, len(x), "Reading") as progress:
-            return measure(x, labels.codes, name, progress)
-
-    return Examples(labels, x.shape[1], rounding_unit(x), name, reduce, x.__getitem__)
+def in_memory(x: Table, name: str, labels: Labels) -> Examples:
+    """Label the rows of a table."""
+    return Examples(Source(x, name, {"codes": labels.codes}), labels)
 
 
 class Sample(NamedTuple):
@@ -63,9 +48,9 @@ class Sample(NamedTuple):
 
 def draw_sample(examples: Examples, size: int) -> Sample:
     """Return about `size` rows, or all if there are no more, with the classes in proportion."""
-    keys, codes = examples.reduce(_row_keys, np.append), examples.labels.codes
+    keys, codes = examples.source.reduce(_row_keys, np.append), examples.labels.codes
     rows = np.lexsort((keys, codes))[_spread_over_classes(examples.labels.counts, size)]
-    return Sample(np.asarray(examples.take(rows), dtype=np.float64), codes[rows], keys[rows])
+    return Sample(np.asarray(examples.source.take(rows), dtype=np.float64), codes[rows], keys[rows])
 
 
 def _spread_over_classes(counts: Array, size: int) -> Array:
@@ -77,9 +62,10 @@ def _spread_over_classes(counts: Array, size: int) -> Array:
     return (np.cumsum(counts) - counts)[owner] + rank * counts[owner] // quotas[owner]
 
 
-def _row_keys(x: Table, codes: Array, name: str, progress: Progress = no_progress) -> Array:
+def _row_keys(source: Source) -> Array:
     """Hash each row."""
-    require_finite(x, name)
+    x = source.x
+    require_finite(x, source.name)
     keys = np.empty(len(x), dtype=np.uint64)
     for block in scan_blocks(x):
         # Adding zero turns -0.0 into 0.0, so that equal rows have equal bits.
@@ -89,5 +75,5 @@ def _row_keys(x: Table, codes: Array, name: str, progress: Progress = no_progres
             bits ^= bits >> np.uint64(31)
             bits *= np.uint64(factor)
         keys[block] = bits.sum(axis=1)
-        progress(len(bits))
+        source.progress(len(bits))
     return keys

@@ -3,66 +3,14 @@
 from __future__ import annotations
 
 import reprlib
-from collections.abc import Callable
-from typing import Any, NoReturn, TypeAlias
+from typing import Any, NoReturn
 
 import numpy as np
 
-Array: TypeAlias = np.ndarray[Any, Any]
-EPS = float(np.finfo(np.float64).eps)
+from sfa_tk.core.inputs.views import Array, Columns, Mapped, Table, View, origin
+
+# A scan reads so many numbers at a time, which keeps its temporaries in the cache.
 _SCAN_CELLS = 1 << 18
-
-
-class Columns:
-    """The columns of a data frame, each left in its own memory and dtype."""
-
-    def __init__(self, columns: list[Array]) -> None:
-        self.columns = columns
-        self.shape = (len(columns[0]), len(columns))
-
-    def __len__(self) -> int:
-        return self.shape[0]
-
-    def __getitem__(self, rows: slice | Array) -> Array:
-        return np.array([column[rows] for column in self.columns], dtype=np.float64).T
-
-
-class Subset:
-    """Chosen rows of a table, gathered only when read."""
-
-    def __init__(self, table: Table, rows: Array) -> None:
-        self.table = table
-        self.rows = rows
-        self.shape: tuple[int, int] = (len(rows), table.shape[1])
-
-    def __len__(self) -> int:
-        return self.shape[0]
-
-    def __getitem__(self, rows: slice | Array) -> Array:
-        table, chosen = self.table, self.rows[rows]
-        # take is several times faster than indexing, but copies a non-contiguous source whole.
-        if isinstance(table, np.ndarray) and table.flags.c_contiguous:
-            return table.take(chosen, axis=0)
-        return table[chosen]
-
-
-class Mapped:
-    """A row-wise function of a table, computed only when read."""
-
-    def __init__(self, table: Table, function: Callable[[Array], Array], columns: int) -> None:
-        self.table = table
-        self.function = function
-        self.shape: tuple[int, int] = (len(table), columns)
-
-    def __len__(self) -> int:
-        return self.shape[0]
-
-    def __getitem__(self, rows: slice | Array) -> Array:
-        return self.function(self.table[rows])
-
-
-# Indexing a table with a slice or an array of row numbers gives a 2-D array of some real dtype.
-Table: TypeAlias = Array | Columns | Subset | Mapped
 
 
 def as_real(values: Any, name: str) -> Array:
@@ -126,7 +74,7 @@ def as_table(x: Any, name: str, columns: int | None = None) -> Table:
     """
     table: Table
     plain = type(x) is np.ndarray and x.ndim == 2 and x.dtype.kind in "fiub"
-    if plain or isinstance(x, (Columns, Subset, Mapped)):
+    if plain or isinstance(x, View):
         table = x
     elif is_frame(x) and x.size:
         table = Columns([as_real(column, f"{name}[{key!r}]") for key, column in x.items()])
@@ -156,29 +104,6 @@ def is_frame(x: Any) -> bool:
     return hasattr(x, "iloc") and hasattr(x, "columns")
 
 
-def rounding_unit(x: Table) -> float | Array:
-    """Return the machine epsilon of the dtype that `x` arrived in; per column for a frame."""
-    if isinstance(x, np.ndarray):
-        return float(np.finfo(x.dtype).eps) if x.dtype.char in "ef" else EPS
-    if isinstance(x, Subset):
-        return rounding_unit(x.table)
-    if isinstance(x, Columns):
-        return np.array([rounding_unit(column) for column in x.columns])
-    return EPS
-
-
-def coarser(eps: float | Array, other: float | Array) -> float | Array:
-    """Return the larger rounding unit, for data that arrive in several dtypes."""
-    return eps if other is EPS else np.maximum(eps, other)
-
-
-def row_view(x: Table, rows: slice) -> Table:
-    """Return a slice of the rows without reading them."""
-    if isinstance(x, Columns):
-        return Columns([column[rows] for column in x.columns])
-    return x[rows] if isinstance(x, np.ndarray) else Subset(x, np.arange(len(x))[rows])
-
-
 def row_blocks(rows: int, width: int) -> list[slice]:
     """Cut `rows` rows into consecutive slices of at most `width`."""
     return [slice(start, min(start + width, rows)) for start in range(0, rows, width)]
@@ -204,9 +129,7 @@ def require_finite(x: Table, name: str) -> None:
         if not finite.all():
             row, column = np.argwhere(~finite)[0].tolist()
             what = "NaN" if np.isnan(values[row, column]) else "infinity"
-            row += block.start
-            if isinstance(x, Subset):
-                row = int(x.rows[row])
+            name, row, column = origin(x, name, block.start + row, column)
             raise ValueError(
                 f"{name} contains {what} at {_place(name, (row, column))}. "
                 "Remove that row or fill in the value."

@@ -6,17 +6,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.inputs.tables import Array, Table
-from sfa_tk.core.models.project import project
-from sfa_tk.core.spaces.space import Space
-
-
-class Term(NamedTuple):
-    """The class scores (z - mean) @ weights.T of the features z. They have mean zero."""
-
-    space: Space
-    weights: Array
-    mean: Array
+from sfa_tk.core.inputs.views import Array, Table
+from sfa_tk.core.models.feature_map import FeatureMap
 
 
 class Rule(NamedTuple):
@@ -31,7 +22,7 @@ class Rule(NamedTuple):
 class Classifier(NamedTuple):
     """Class scores, which are the sum of the terms, and what is read from them."""
 
-    terms: list[Term]
+    terms: list[FeatureMap]
     directions: Array
     """The weights of the slow features on the scores, as rows."""
     rule: Rule
@@ -49,7 +40,9 @@ class Classifier(NamedTuple):
         return softmax(self.logits(x, name))
 
     def _mixed(self, mix: Array, x: Table, name: str) -> Array:
-        first, *rest = (project(space, x, name, mix @ w, mean) for space, w, mean in self.terms)
+        first, *rest = (
+            FeatureMap(space, mean, mix @ w).apply(x, name) for space, mean, w in self.terms
+        )
         return sum(rest, first)
 
 

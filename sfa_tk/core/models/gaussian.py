@@ -8,7 +8,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sfa_tk.core.inputs.labels import Labels
-from sfa_tk.core.inputs.tables import EPS, Array, Subset, Table, refuse_overflow, row_blocks
+from sfa_tk.core.inputs.tables import refuse_overflow, row_blocks
+from sfa_tk.core.inputs.views import EPS, Array, Subset, Table
 from sfa_tk.core.runtime.threads import share
 from sfa_tk.core.stats.accumulate import input_moments
 from sfa_tk.core.stats.column_moments import class_column_moments

@@ -6,7 +6,8 @@ from collections.abc import Iterator
 
 import numpy as np
 
-from sfa_tk.core.inputs.tables import Array, Table, refuse_overflow, require_finite, row_blocks
+from sfa_tk.core.inputs.tables import refuse_overflow, require_finite, row_blocks
+from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.runtime.threads import share
 from sfa_tk.core.spaces.space import Space
 

@@ -87,12 +87,7 @@ def threads_for(size: int) -> AbstractContextManager[Any]:
 def _tuned(work: Callable[[Iterator[Item]], Result], items: Iterator[Item]) -> Result:
     """Run without overflow warnings, since callers check their results and name the cause."""
     with np.errstate(over="ignore", invalid="ignore"):
-        # With its usual large buffer, NumPy copies the rows of a block before it works on them.
-        usual = np.setbufsize(512)
-        try:
-            return work(items)
-        finally:
-            np.setbufsize(usual)
+        return work(items)
 
 
 def _run(

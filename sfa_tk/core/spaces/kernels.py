@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.spaces.monomials import isotropic_weights, monomials
 from sfa_tk.core.spaces.scalings import Scaling
 from sfa_tk.core.spaces.space import Polynomial, Space

@@ -8,13 +8,14 @@ from typing import NamedTuple
 import numpy as np
 
 from sfa_tk.core.inputs.examples import Examples, Sample
-from sfa_tk.core.inputs.tables import Array, Table, all_constant
-from sfa_tk.core.runtime.progress import Progress, no_progress
-from sfa_tk.core.spaces.whitening import Whitening, column_deviations, spread_of
-from sfa_tk.core.stats.accumulate import input_moments
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.tables import all_constant
+from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.spaces.whitening import Whitening, column_deviations, spread_of, whiten
+from sfa_tk.core.stats.accumulate import accumulate
 from sfa_tk.core.stats.column_moments import column_moments
+from sfa_tk.core.stats.graphs import Graph
 from sfa_tk.core.stats.moments import Moments
-from sfa_tk.core.stats.series import whitening_frame
 
 # Partial whitening levels the principal components above this share of the typical variance.
 _LEVEL = 0.15
@@ -47,11 +48,12 @@ class Scaling(NamedTuple):
 
 def components(examples: Examples, n_pca: int | None) -> Whitening:
     """Whiten the first `n_pca` principal components, or all."""
-    if examples.rows < examples.columns:
-        spread = spread_of(examples.take(np.arange(examples.rows)), examples.name)
+    source = examples.source
+    if len(source) < source.columns:
+        spread = spread_of(source.take(slice(None)), source.name)
     else:
-        spread = examples.reduce(_covariances, Moments.merge)
-    return whitening_frame(spread, examples.eps, n_pca)
+        spread = accumulate(source, None, Graph()).signal
+    return whiten(spread, source.eps, source.name, n_pca)
 
 
 def component_scalings(white: Whitening, shrinkage: float | None) -> list[Scaling]:
@@ -91,11 +93,11 @@ def _levelled(variances: Array) -> Array:
 
 def column_scalings(examples: Examples, sample: Sample) -> list[Scaling]:
     """Return the columns standardised, as they are, partly whitened, and compressed."""
-    moments = examples.reduce(_variances, Moments.merge)
-    deviations = column_deviations(moments, examples.eps, examples.name)
+    moments = examples.source.reduce(_variances, Moments.merge)
+    deviations = column_deviations(moments, examples.source.eps, examples.source.name)
     varying = deviations > 0
     if not varying.any():
-        raise all_constant(examples.name)
+        raise all_constant(examples.source.name)
     inverse = 1 / np.where(varying, deviations, np.inf)
     even = Scaling("standardised", moments.mean, inverse, math.sqrt(varying.sum()))
     if varying.sum() == 1:
@@ -134,11 +136,6 @@ def _compressed(sample: Sample, varying: Array) -> list[Scaling]:
     return [Scaling("weighted", median, W, length, knees)]
 
 
-def _covariances(x: Table, codes: Array, name: str, progress: Progress = no_progress) -> Moments:
-    return input_moments(x, name, progress)
-
-
-def _variances(x: Table, codes: Array, name: str, progress: Progress = no_progress) -> Moments:
-    moments = Moments(len(x), *column_moments(x, name))
-    progress(len(x))
-    return moments
+def _variances(source: Source) -> Moments:
+    source.progress(len(source))
+    return Moments(len(source), *column_moments(source.x, source.name))

@@ -6,19 +6,26 @@ loop, and starts with a row of ones, so that its Gram matrix holds the count and
 
 from __future__ import annotations
 
-import math
 from collections.abc import Callable
 from typing import Any, Literal
 
 import numpy as np
 
-from sfa_tk.core.inputs.tables import Array, Table
+from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.spaces.monomials import expanded_dim, fill_products
 
+# The mean of so many rows is well within a deviation of the whole mean.
+_TYPICAL_ROWS = 128
+# Beyond so many columns, transposing a block of rows misses the cache.
+_WIDE = 32
 
-def typical_row(x: Table) -> Array:
-    """Return a point near the mean of `x`. Sums about it lose nothing to an offset."""
-    sample = np.asarray(x[:: 1 + len(x) // 128], dtype=np.float64)
+
+def typical_row(x: Table, weights: Array | None = None) -> Array:
+    """Return a point near the mean of the rows that count. Sums about it ignore offsets."""
+    chosen = np.arange(0, len(x), 1 + len(x) // _TYPICAL_ROWS)
+    if weights is not None:
+        chosen = np.append(chosen[weights[chosen] > 0], weights.argmax())
+    sample = np.asarray(x[chosen], dtype=np.float64)
     with np.errstate(all="ignore"):
         # Averaging about a row keeps a constant column exactly constant.
         return sample[0] + (sample - sample[0]).sum(axis=0) / len(sample)
@@ -36,23 +43,14 @@ class Space:
 
     def buffer(self, width: int) -> Array:
         """Return room for the features of `width` rows."""
-        return self.buffers(width)[0]
-
-    def buffers(self, *widths: int) -> list[Array]:
-        """Return several buffers. As one allocation, their memory is reused from call to call."""
-        size, start, buffers = self.dim + 1, 0, []
-        memory = np.empty(size * sum(widths))
-        for width in widths:
-            z = memory[start : start + size * width].reshape((size, width), order=self.order)
-            z[0] = 1.0
-            start += z.size
-            buffers.append(z)
-        return buffers
+        z = np.empty((self.dim + 1, width), order=self.order)
+        z[0] = 1.0
+        return z
 
     @property
     def order(self) -> Literal["C", "F"]:
-        """The layout of a buffer. Transposing wide rows would miss the cache."""
-        return "F" if self.dim > 32 else "C"
+        """The layout of a buffer."""
+        return "F" if self.dim > _WIDE else "C"
 
     def fill(self, rows: Array, buffer: Array) -> Array:
         """Write the features of `rows` into `buffer`, and return the part that was used."""
@@ -79,7 +77,7 @@ class Polynomial(Space):
         """Write the features of `rows` into `buffer`, and return the part that was used."""
         z = buffer[:, : len(rows)]
         centred = np.subtract(
-            rows.T, self.mean[:, None], order="C" if len(self.mean) <= 32 else "K"
+            rows.T, self.mean[:, None], order="C" if len(self.mean) <= _WIDE else "K"
         )
         np.matmul(self.W, centred, out=z[1 : len(self.W) + 1])
         fill_products(z, len(self.W), self.degree)
@@ -98,14 +96,3 @@ class Custom(Space):
     def fill(self, rows: Array, buffer: Array) -> Array:
         """Write the features of `rows` into `buffer`, and return the part that was used."""
         return super().fill(self.function(rows), buffer)
-
-
-def block_width(space: Space, x: Table, rows: int | None = None) -> int:
-    """Return the rows per block: few enough for the cache, enough to keep BLAS efficient."""
-    rows, widest = rows or len(x), max(space.dim + 1, x.shape[1])
-    width = max(min(200_000 // widest, 16_384), min(1024, (1 << 23) // widest), 8)
-    if rows > 2 * width:
-        # An even number of equal blocks keeps two threads equally busy.
-        width = 8 + rows // (2 * math.ceil(rows / (2 * width)))
-    # A power of two would map all rows of a block to the same cache sets.
-    return min(width // 16 * 16 + 8, rows)

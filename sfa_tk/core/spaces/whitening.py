@@ -7,14 +7,21 @@ from typing import NamedTuple
 import numpy as np
 
 from sfa_tk.core.fit.signs import leading_signs
-from sfa_tk.core.inputs.tables import EPS, Array, Table, all_constant, as_matrix, refuse_overflow
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.tables import all_constant, refuse_overflow
+from sfa_tk.core.inputs.views import EPS, Array, Table
 from sfa_tk.core.runtime.threads import threads_for
 from sfa_tk.core.spaces.space import typical_row
-from sfa_tk.core.stats.accumulate import input_moments
+from sfa_tk.core.stats.accumulate import accumulate
+from sfa_tk.core.stats.graphs import Graph
 from sfa_tk.core.stats.moments import Moments
 
 # The toolkit's cut-off for eigenvalues, relative to the largest.
 TOOLKIT_CUTOFF = 1e-7
+# However few the columns, summing many rows leaves about so many rounding errors in a covariance.
+_LEAST_ROUNDINGS = 256
+# The square of a smaller number, times a rounding error, underflows.
+_TINY = 1e-140
 
 
 class Whitening(NamedTuple):
@@ -27,28 +34,19 @@ class Whitening(NamedTuple):
     DW: Array
     variances: Array
     """Of the components before whitening."""
-    noise: Array
-    """The share of each component's variance that may be the input's rounding error."""
+    errors: Array
+    """The variance of each column's rounding error."""
 
     def select(self, components: slice) -> Whitening:
         """Keep some of the components."""
-        return self._replace(
-            W=self.W[components],
-            DW=self.DW[:, components],
-            variances=self.variances[components],
-            noise=self.noise[components],
-        )
-
-    def rotated(self, rotation: Array, variances: Array) -> Whitening:
-        """Return the components ``rotation @ u``, for orthonormal rows."""
-        W, DW, noise = rotation @ self.W, self.DW @ rotation.T, rotation**2 @ self.noise
-        return Whitening(self.mean, self.deviations, W, DW, variances, noise)
+        W, DW = self.W[components], self.DW[:, components]
+        return self._replace(W=W, DW=DW, variances=self.variances[components])
 
 
 class CentredRows(NamedTuple):
     """Stands in for the moments of fewer rows than columns, at a fraction of their size."""
 
-    n: int
+    n: float
     mean: Array
     rows: Array
 
@@ -56,22 +54,25 @@ class CentredRows(NamedTuple):
 Spread = Moments | CentredRows
 
 
-def spread_of(x: Table, name: str) -> Spread:
+def spread_of(x: Table, name: str, weights: Array | None = None) -> Spread:
     """Return the smaller of the two descriptions of `x` that whitening can start from."""
     if len(x) >= x.shape[1]:
-        return input_moments(x, name)
-    shift = typical_row(x)
-    rows = as_matrix(x, name) - shift
+        marks = {} if weights is None else {"weights": weights}
+        return accumulate(Source(x, name, marks), None, Graph()).signal
+    shift = typical_row(x, weights)
+    weights = np.ones(len(x)) if weights is None else weights.astype(np.float64)
+    rows, weights = x[np.flatnonzero(weights)] - shift, weights[weights > 0]
     if not np.isfinite(np.vdot(rows, rows)):
         refuse_overflow(x, name)
-    mean = rows.mean(axis=0)
+    mean = weights @ rows / weights.sum()
     rows -= mean
-    return CentredRows(len(rows), shift + mean, rows)
+    rows *= np.sqrt(weights)[:, None]
+    return CentredRows(weights.sum(), shift + mean, rows)
 
 
 def rounding_floor(size: int) -> float:
     """Return the eigenvalue, relative to the largest, that rounding alone can give a covariance."""
-    return max(size, 256) * EPS
+    return max(size, _LEAST_ROUNDINGS) * EPS
 
 
 def column_deviations(spread: Spread, eps: float | Array, name: str) -> Array:
@@ -79,21 +80,23 @@ def column_deviations(spread: Spread, eps: float | Array, name: str) -> Array:
 
     `eps` is the machine epsilon of the dtype in which the data arrived.
     """
-    if isinstance(spread, Moments):
-        squares = spread.scatter.diagonal() if spread.scatter.ndim == 2 else spread.scatter
-    else:
-        squares = np.einsum("ij,ij->j", spread.rows, spread.rows)
-    deviations = np.sqrt(np.maximum(squares, 0.0) / max(spread.n - 1, 1))
+    deviations = np.sqrt(_squares(spread) / max(spread.n - 1, 1))
     size = np.abs(spread.mean)
     largest = np.maximum(size, deviations)
-    tiny = (largest < 1e-140) & (largest > 0)
+    tiny = (largest < _TINY) & (largest > 0)
     if tiny.any():
         raise ValueError(
-            f"Column {tiny.argmax() + 1} of {name} holds values below 1e-140, whose squares "
+            f"Column {tiny.argmax() + 1} of {name} holds values below {_TINY}, whose squares "
             "underflow. Multiply it by a constant."
         )
     deviations[deviations <= np.maximum(8 * EPS, 2 * eps) * size] = 0.0
     return deviations
+
+
+def _squares(spread: Spread) -> Array:
+    if isinstance(spread, CentredRows):
+        return np.einsum("ij,ij->j", spread.rows, spread.rows)
+    return np.maximum(spread.scatter.diagonal() if spread.scatter.ndim == 2 else spread.scatter, 0)
 
 
 def _varying_deviations(spread: Spread, eps: float | Array, name: str) -> Array:
@@ -105,6 +108,11 @@ def _varying_deviations(spread: Spread, eps: float | Array, name: str) -> Array:
     return deviations
 
 
+def _errors(spread: Spread, eps: float | Array) -> Array:
+    """Return the variance of two roundings of each column, in the dtype that it arrived in."""
+    return (2 * eps) ** 2 * (_squares(spread) / max(spread.n - 1, 1) + spread.mean**2)
+
+
 def _inverse(deviations: Array) -> Array:
     return 1 / np.where(deviations > 0, deviations, np.inf)
 
@@ -114,7 +122,7 @@ def standardise(spread: Spread, eps: float | Array, name: str) -> Whitening:
     deviations = _varying_deviations(spread, eps, name)
     kept = deviations > 0
     W, DW = np.diag(_inverse(deviations))[kept], np.diag(deviations)[:, kept]
-    return Whitening(spread.mean, deviations, W, DW, deviations[kept] ** 2, np.zeros(len(W)))
+    return Whitening(spread.mean, deviations, W, DW, deviations[kept] ** 2, _errors(spread, eps))
 
 
 def decorrelate(spread: Spread, eps: float | Array, name: str, cutoff: float = 0.0) -> Whitening:
@@ -124,22 +132,41 @@ def decorrelate(spread: Spread, eps: float | Array, name: str, cutoff: float = 0
     `cutoff` times the largest.
     """
     deviations = _varying_deviations(spread, eps, name)
-    scale = _inverse(deviations)
-    if isinstance(spread, Moments):
-        with threads_for(len(scale)):
-            values, vectors = np.linalg.eigh(spread.scatter * scale * scale[:, None])
-    else:
-        _, singular, right = np.linalg.svd(spread.rows * scale, full_matrices=False)
-        values, vectors = singular**2, right.T
-    values /= spread.n - 1
-    noise = ((2 * eps) ** 2 * (1 + (spread.mean * scale) ** 2)) @ vectors**2
-    kept = (values > noise) & (values >= max(cutoff, rounding_floor(len(values))) * values.max())
+    variances, axes = _correlation_axes(spread, deviations)
+    errors = _errors(spread, eps)
+    noise = (axes * _inverse(deviations)) ** 2 @ errors
+    floor = max(cutoff, rounding_floor(len(variances))) * variances.max()
+    kept = (variances > noise) & (variances >= floor)
     if not kept.any():
         raise ValueError(f"{name} varies only by rounding error. Pass it in higher precision.")
-    values, vectors = values[kept], vectors[:, kept]
-    root = np.sqrt(values)
-    W, DW = (vectors / root).T * scale, deviations[:, None] * vectors * root
-    return Whitening(spread.mean, deviations, W, DW, values, noise[kept] / values)
+    return _along(axes[kept], variances[kept], spread.mean, deviations, errors)
+
+
+def spanning(moments: Moments, eps: float | Array, name: str) -> Whitening:
+    """Whiten as `decorrelate` does, but keep every direction, since later rows may fill it."""
+    deviations = column_deviations(moments, eps, name)
+    variances, axes = _correlation_axes(moments, deviations)
+    floor = rounding_floor(len(variances)) * max(variances.max(), 1.0)
+    return _along(axes, variances.clip(floor), moments.mean, deviations, _errors(moments, eps))
+
+
+def _correlation_axes(spread: Spread, deviations: Array) -> tuple[Array, Array]:
+    """Return the eigenvalues of the correlation matrix, and its eigenvectors as rows."""
+    scale = _inverse(deviations) / np.sqrt(max(spread.n - 1, 1))
+    if isinstance(spread, CentredRows):
+        _, singular, axes = np.linalg.svd(spread.rows * scale, full_matrices=False)
+        return singular**2, axes
+    with threads_for(len(scale)):
+        variances, vectors = np.linalg.eigh(spread.scatter * scale * scale[:, None])
+    return variances, vectors.T
+
+
+def _along(
+    axes: Array, variances: Array, mean: Array, deviations: Array, errors: Array
+) -> Whitening:
+    root = np.sqrt(variances)[:, None]
+    W, DW = axes / root * _inverse(deviations), (axes * root * deviations).T
+    return Whitening(mean, deviations, W, DW, variances, errors)
 
 
 def principal(
@@ -159,4 +186,18 @@ def principal(
     order = np.argsort(-sizes, kind="stable")
     with threads_for(len(order)):
         _, singular, rotation = np.linalg.svd(loadings[order], full_matrices=False)
-        return white.rotated(leading_signs(rotation @ loadings.T) * rotation, singular**2)
+        rotation *= leading_signs(rotation @ loadings.T)
+        return white._replace(W=rotation @ white.W, DW=white.DW @ rotation.T, variances=singular**2)
+
+
+def whiten(spread: Spread, eps: float | Array, name: str, n_pca: int | None = None) -> Whitening:
+    """Whiten all directions that are not redundant, or the first `n_pca` principal components."""
+    if n_pca is None:
+        return decorrelate(spread, eps, name)
+    white = principal(spread, eps, name)
+    if n_pca > len(white.W):
+        raise ValueError(
+            f"n_pca is {n_pca}, but {name} has only {len(white.W)} independent directions. "
+            f"Set n_pca to at most {len(white.W)}."
+        )
+    return white.select(slice(n_pca))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import numpy as np
 
 from sfa_tk.core.inputs.labels import Labels
-from sfa_tk.core.inputs.tables import Array, Table
+from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.stats.column_moments import class_column_moments, column_moments
 
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import numpy as np
 
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 
 Taps = tuple[float, ...]
 

@@ -7,16 +7,16 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.inputs.tables import Array
+from sfa_tk.core.inputs.views import Array
 
 
 class Moments(NamedTuple):
-    """The number of rows, their mean, and the sum of their centred outer products.
+    """The number or total weight of rows, their mean, and their centred outer products' sum.
 
     A 1-D `scatter` is the diagonal alone. Moments are values: nothing writes into their arrays.
     """
 
-    n: int
+    n: float
     mean: Array
     scatter: Array
 
@@ -24,13 +24,17 @@ class Moments(NamedTuple):
     def from_gram(cls, gram: Array, shift: Array | float = 0.0) -> Moments:
         """Convert the Gram matrix of the rows ``[1, z - shift]``."""
         n = float(gram[0, 0])
+        if not n:
+            return cls(0, np.zeros(len(gram) - 1), gram[1:, 1:])
         root = gram[0, 1:] / math.sqrt(n)
         scatter = root[:, None] * root
         np.subtract(gram[1:, 1:], scatter, out=scatter)
-        return cls(round(n), gram[0, 1:] / n + shift, scatter)
+        return cls(n, gram[0, 1:] / n + shift, scatter)
 
     def merge(self, other: Moments) -> Moments:
         """Return the moments of both sets of rows (Chan, Golub and LeVeque, 1979)."""
+        if not (self.n and other.n):
+            return self if self.n else other
         n = self.n + other.n
         gap = other.mean - self.mean
         root = gap * math.sqrt(self.n * other.n / n)
@@ -51,23 +55,34 @@ class Moments(NamedTuple):
 class Sums(NamedTuple):
     """All that SFA needs to know of a signal.
 
-    `differences` is the Gram matrix of the rows ``[1, difference]``: it holds their number, their
-    sum and the sum of their outer products. Differences carry no offset, so these simply add up.
+    `edges` is what the graph sums over its edges. For SFA that is the Gram matrix of the rows
+    ``[1, difference]``: their number, their sum and the sum of their outer products.
     """
 
     signal: Moments
-    differences: Array
+    edges: Array
 
     def merge(self, other: Sums) -> Sums:
-        """Return the sums of both signals, with no difference between them."""
-        return Sums(self.signal.merge(other.signal), self.differences + other.differences)
+        """Return the sums of both signals, with no edge between them."""
+        return Sums(self.signal.merge(other.signal), self.edges + other.edges)
 
     def transformed(self, affine: Array) -> Sums:
         """Return the sums of the signal ``affine @ [1, z]``, less its leading 1."""
         linear = affine.copy()
         linear[1:, 0] = 0.0
         signal = self.signal.transformed(affine[1:, 1:], affine[1:, 0])
-        return Sums(signal, linear @ self.differences @ linear.T)
+        return Sums(signal, linear @ self.edges @ linear.T)
 
 
-NO_DIFFERENCES = np.zeros((1, 1))
+def gram(z: Array) -> Array:
+    """Return ``z @ z.T``, which NumPy computes with BLAS's symmetric product."""
+    # Unlike matmul, dot lets other threads run however small its result; but it copies a slice.
+    return np.dot(z, z.T) if z.flags.forc else z @ z.T
+
+
+def weigh(z: Array, weights: Array) -> None:
+    """Scale the columns of `z` so that their products carry the weights, which may be booleans."""
+    if weights.dtype != bool:
+        z *= np.sqrt(weights)
+    # Multiplying by zero would not remove a NaN.
+    z[:, np.flatnonzero(weights == 0)] = 0.0

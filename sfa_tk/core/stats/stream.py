@@ -1,34 +1,24 @@
-"""Sums over many chunks. Small chunks wait, and are measured together."""
+"""The one stream: rows that arrive in chunks, of which the small ones wait for the next."""
 
 from __future__ import annotations
 
-from collections.abc import Callable, Sequence
-from itertools import accumulate
-from typing import NamedTuple
+from collections.abc import Callable
+from typing import Any, NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.inputs.tables import Array, Table, is_moderate
+from sfa_tk.core.inputs.source import Source, joined
+from sfa_tk.core.inputs.tables import is_moderate
+from sfa_tk.core.spaces.space import Space
+from sfa_tk.core.stats.accumulate import accumulate
+from sfa_tk.core.stats.graphs import Graph
 from sfa_tk.core.stats.moments import Sums
 
-# Measures a table in which a new chunk starts at each of the given rows.
-Measure = Callable[[Table, Sequence[int]], Sums]
+# Given what was measured so far, or None, and more rows, a measure returns what holds for all.
+Measure = Callable[[Any, Source], Any]
 
+# For so many rows, the fixed cost of a pass no longer matters.
 _BATCH_ROWS = 4096
-_BATCH_CHUNKS = 256
-
-
-def waiting_copy(x: Table) -> Array | None:
-    """Return a copy of a small chunk that is sure to cause no error when it is measured later."""
-    if len(x) >= max(_BATCH_ROWS // 4, x.shape[1]):
-        return None
-    rows = np.array(x[:], dtype=np.float64, order="C")
-    return rows if is_moderate(rows) else None
-
-
-def batch_is_full(chunks: int, rows: int, columns: int) -> bool:
-    """Tell whether waiting chunks should be measured now."""
-    return rows >= columns and (rows >= _BATCH_ROWS or chunks >= _BATCH_CHUNKS)
 
 
 class Stream(NamedTuple):
@@ -38,41 +28,35 @@ class Stream(NamedTuple):
     than columns a covariance matrix that is larger than they are.
     """
 
-    measured: Sums | None = None
-    waiting: tuple[Array, ...] = ()
+    measured: Any = None
+    waiting: tuple[Source, ...] = ()
     waiting_rows: int = 0
 
-    def add(self, x: Table, measure: Measure, may_wait: bool = True) -> Stream:
-        """Return the stream with one more chunk."""
-        rows = waiting_copy(x) if may_wait else None
-        if rows is None:
-            return self._replace(measured=self._with(measure(x, ())))
-        return self.hold(rows, measure)
+    def add(self, chunk: Source, measure: Measure, batch_rows: int = 0) -> Stream:
+        """Return the stream with one more chunk. Rows wait until there are `batch_rows`."""
+        if self.waiting_rows + len(chunk.x) < max(batch_rows, _BATCH_ROWS):
+            copy = _copied(chunk.in_memory())
+            # A chunk that may cause an error must cause it now.
+            if is_moderate(copy.x):
+                return self.holding(copy)
+        return Stream(measure(self.measured, joined([*self.waiting, chunk])))
 
-    def hold(self, rows: Array, measure: Measure) -> Stream:
-        """Return the stream with one more result of `waiting_copy`."""
-        stream = Stream(self.measured, (*self.waiting, rows), self.waiting_rows + len(rows))
-        if batch_is_full(len(stream.waiting), stream.waiting_rows, rows.shape[1]):
-            return Stream(stream.sums(measure))
-        return stream
+    def holding(self, chunk: Source) -> Stream:
+        """Return the stream with one more waiting chunk, whose memory must be its own."""
+        return Stream(self.measured, (*self.waiting, chunk), self.waiting_rows + len(chunk.x))
 
-    @property
-    def rows(self) -> int:
-        """The number of rows so far."""
-        return self.waiting_rows + (self.measured.signal.n if self.measured else 0)
+    def total(self, measure: Measure) -> Any:
+        """Return the measure of all chunks."""
+        return measure(self.measured, joined(self.waiting)) if self.waiting else self.measured
 
-    def sums(self, measure: Measure) -> Sums:
-        """Return the sums over all chunks, of which there must be at least one."""
-        if self.measured and not self.waiting:
-            return self.measured
-        breaks = list(accumulate(map(len, self.waiting[:-1])))
-        return self._with(measure(np.concatenate(self.waiting), breaks))
 
-    def wide_rows(self) -> Array | None:
-        """Return all rows, if they are fewer than the columns."""
-        if self.measured is None and self.waiting_rows < self.waiting[0].shape[1]:
-            return np.concatenate(self.waiting)
-        return None
+def summed(space: Space | None, graph: Graph, earlier: Sums | None, source: Source) -> Sums:
+    """Measure chunks that share no edge with the earlier ones."""
+    sums = accumulate(source, space, graph)
+    return earlier.merge(sums) if earlier else sums
 
-    def _with(self, sums: Sums) -> Sums:
-        return self.measured.merge(sums) if self.measured else sums
+
+def _copied(chunk: Source) -> Source:
+    """Copy a chunk, since the caller may reuse its memory."""
+    marks = {key: np.array(mark) for key, mark in chunk.marks.items()}
+    return Source(np.array(chunk.x[:], np.float64, order="C"), chunk.name, marks, chunk.starts)
