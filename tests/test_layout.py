@@ -42,9 +42,9 @@ def test_import_directions(folder):
             assert ONLY_IN.get(top, folder) == folder, f"{path} imports {module}"
 
 
-def test_importing_the_toolkit_loads_nothing_beyond_numpy_and_scipy():
+def test_importing_the_toolkit_loads_nothing_beyond_its_requirements():
     script = """
-import sys, scipy.linalg
+import sys, scipy.linalg, threadpoolctl
 before = set(sys.modules)
 import sfa_tk
 print(*{name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)

@@ -242,7 +242,7 @@ def test_a_model_prints_as_a_summary(rng):
 def test_numpy_and_scipy_are_enough(tmp_path):
     script = """
 import sys
-sys.modules.update(dict.fromkeys(["sklearn", "pandas", "matplotlib", "threadpoolctl", "tqdm"]))
+sys.modules.update(dict.fromkeys(["sklearn", "pandas", "matplotlib", "tqdm"]))
 from sfa_tk import sfm_execute, sfm_load, sfm_save, sfm_train
 sfm_save(sfm_train([-2, 0, 2], [1, 2, 1]), "model")
 assert sfm_execute(sfm_load("model"), [1, 2]).shape == (2, 1)

@@ -1,38 +1,39 @@
 """Blocks of work on a thread pool.
 
 BLAS does not thread the element-wise work between its calls, so it is faster to give each thread
-its own blocks and a single-threaded BLAS. Limiting BLAS takes threadpoolctl; without it the
-blocks run in the calling thread.
+its own blocks and a single-threaded BLAS. If threadpoolctl cannot limit the BLAS in use, such as
+Apple's Accelerate, the blocks run in the calling thread and BLAS does the threading.
 """
 
 from __future__ import annotations
 
+import io
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from contextlib import AbstractContextManager, contextmanager, nullcontext
+from collections.abc import Callable, Generator, Iterator, Sequence
+from contextlib import AbstractContextManager, nullcontext
 from contextvars import ContextVar
 from functools import cache
 from typing import Any, TypeVar
 
 import numpy as np
+from threadpoolctl import ThreadpoolController
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
 
+# The scratch memory that all threads together may take, in bytes.
 _SCRATCH_LIMIT = 400 << 20
-_MIDDLING = 1000
-# The BLAS thread limit is process-wide, so only one caller at a time may change it.
-_limit_lock = threading.Lock()
-# In the caller that holds the lock: the threads that BLAS had, as far as they are still free.
+# BLAS does not thread matrices up to the first size, and its threads pay beyond the second.
+_TINY, _MIDDLING = 24, 1000
+# Most builds of BLAS have one limit for the whole process, so only one caller at a time may change
+# it. That caller's list of the usual thread counts is here. Unlike a lock, it shows who holds it.
+_claim: dict[str, list[int]] = {}
+# In that caller: the threads that BLAS had, as far as they are still free.
 _spare_threads: ContextVar[int] = ContextVar("spare_threads", default=1)
 
 
 @cache
 def _blas() -> Any:
-    try:
-        from threadpoolctl import ThreadpoolController
-    except ImportError:
-        return None
     return ThreadpoolController().select(user_api="blas")
 
 
@@ -56,35 +57,78 @@ def share(
             workers = min(max_workers, threads)
             if workers > 1 and workers * scratch_bytes <= _SCRATCH_LIMIT:
                 return _run(work, items, workers)
-    return [_tuned(work, iter(items))]
+    return [_quietly(work, iter(items))]
 
 
-@contextmanager
-def single_threaded() -> Iterator[int]:
+def single_threaded() -> AbstractContextManager[int]:
     """Limit BLAS to one thread, and yield how many it had, which `share` can still use."""
-    if not (_blas() and _limit_lock.acquire(blocking=False)):
-        yield _spare_threads.get()
-        return
-    try:
-        threads = min((library.num_threads for library in _blas().lib_controllers), default=1)
-        with _blas().limit(limits=1):
-            _spare_threads.set(threads)
-            yield threads
-    finally:
-        _spare_threads.set(1)
-        _limit_lock.release()
+    return _AlwaysClosed(_limit())
 
 
 def threads_for(size: int) -> AbstractContextManager[Any]:
     """Keep work on a matrix of middling size to one thread.
 
     More would gain little, and BLAS's threads then spin for a tenth of a second, which slows the
-    next blocks by a third. BLAS does not thread tiny matrices anyway.
+    next blocks by a third.
     """
-    return single_threaded() if 24 < size <= _MIDDLING else nullcontext()
+    return single_threaded() if _TINY < size <= _MIDDLING else nullcontext()
 
 
-def _tuned(work: Callable[[Iterator[Item]], Result], items: Iterator[Item]) -> Result:
+class _AlwaysClosed(io.IOBase):
+    """Like ``contextlib.contextmanager``, but Ctrl-C cannot make it skip the generator's cleanup.
+
+    Ctrl-C during a matrix product is raised in the next Python function, before its first line.
+    That may be ``__exit__``. IOBase is here only for its ``__exit__``, which calls `close` from C.
+    """
+
+    def __init__(self, steps: Generator[int, None, None]) -> None:
+        self.steps = steps
+        self.close = steps.close  # type: ignore[method-assign]
+
+    def __enter__(self) -> Any:
+        try:
+            return next(self.steps)
+        except BaseException:
+            self.close()
+            raise
+
+
+def _limit() -> Generator[int, None, None]:
+    usual: list[int] = []
+    try:
+        try:
+            if _claim.setdefault("blas", usual) is not usual:
+                yield _spare_threads.get()
+                return
+            usual += _thread_counts()
+            _spare_threads.set(min(usual, default=1))
+            with _one_thread(usual):
+                yield _spare_threads.get()
+        finally:
+            _release(usual)
+    finally:
+        _release(usual)  # Ctrl-C may have cut the first try short.
+
+
+def _release(usual: list[int]) -> None:
+    """Give up the claim, and restore any limit that an interrupted threadpoolctl has left at 1."""
+    if _claim.get("blas") is usual:
+        for library, threads in zip(_blas().lib_controllers, usual):
+            if threads > 1 and library.num_threads != threads:
+                library.set_num_threads(threads)
+        _spare_threads.set(1)
+        del _claim["blas"]
+
+
+def _thread_counts() -> list[int]:
+    return [library.num_threads or 1 for library in _blas().lib_controllers]
+
+
+def _one_thread(counts: list[int]) -> Any:
+    return _blas().limit(limits=1) if max(counts, default=1) > 1 else nullcontext()
+
+
+def _quietly(work: Callable[[Iterator[Item]], Result], items: Iterator[Item]) -> Result:
     """Run without overflow warnings, since callers check their results and name the cause."""
     with np.errstate(over="ignore", invalid="ignore"):
         return work(items)
@@ -103,11 +147,16 @@ def _run(
                 return
             yield item
 
+    def in_pool(worker: int) -> Result:
+        # With MKL and with OpenMP builds of OpenBLAS, each thread has a limit of its own.
+        with _one_thread(_thread_counts()):
+            return _quietly(work, part(worker))
+
     with ThreadPoolExecutor(workers - 1) as pool:
         token = _spare_threads.set(1)
         try:
-            others = [pool.submit(_tuned, work, part(worker)) for worker in range(1, workers)]
-            return [_tuned(work, part(0)), *(other.result() for other in others)]
+            others = [pool.submit(in_pool, worker) for worker in range(1, workers)]
+            return [_quietly(work, part(0)), *(other.result() for other in others)]
         finally:
             # An error or Ctrl-C should not wait for the remaining blocks.
             abandoned.set()
