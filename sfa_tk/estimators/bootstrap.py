@@ -13,11 +13,12 @@ from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
 from sfa_tk.core.inputs.checks import as_count, as_number
-from sfa_tk.core.inputs.tables import as_matrix, is_frame, require_finite
+from sfa_tk.core.inputs.frames import frame_like
+from sfa_tk.core.inputs.tables import as_matrix, require_finite
 from sfa_tk.core.stats.bootstrap import noisy_copies
 from sfa_tk.estimators.seeds import seeded_generator
 from sfa_tk.estimators.targets import checked_labels
-from sfa_tk.estimators.validation import checked_table, is_dask
+from sfa_tk.estimators.validation import check_columns, checked_table, is_dask
 
 
 def _inner_has(method: str) -> Callable[[Any], bool]:
@@ -107,8 +108,7 @@ class ParametricBootstrap(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
         rows = np.concatenate([x, copies])
         codes = np.concatenate([labels.codes, labels.codes[sources]])
         # The classifier may pick columns by name, and weight classes by label.
-        table = type(X)(rows, columns=X.columns) if is_frame(X) else rows
-        draft.estimator_ = clone(self.estimator).fit(table, labels.classes[codes])
+        draft.estimator_ = clone(self.estimator).fit(frame_like(X, rows), labels.classes[codes])
         draft.classes_ = labels.classes
         self.__dict__ = draft.__dict__
         return self
@@ -157,7 +157,9 @@ class ParametricBootstrap(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
 
     def _delegated(self, method: str, X: Any) -> Any:
         check_is_fitted(self)
-        if not is_dask(X):
+        if is_dask(X):
+            check_columns(self, X, X.shape[1], reset=False)
+        else:
             require_finite(checked_table(self, X, reset=False), "X")
         return getattr(self.estimator_, method)(X)
 

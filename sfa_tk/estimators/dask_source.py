@@ -15,7 +15,7 @@ from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.tables import as_table
 from sfa_tk.core.inputs.views import Array, Joined
 from sfa_tk.core.runtime.extras import require
-from sfa_tk.estimators.validation import checked_table, is_dask
+from sfa_tk.estimators.validation import checked_dask_array, checked_table, is_dask
 
 # So many results are merged in one task. More would hold more D x D sums at a time.
 _FAN_IN = 4
@@ -92,10 +92,8 @@ def source_of(estimator: Any, X: Any, *, reset: bool, verbose: bool = False) -> 
 
 
 def row_chunked(estimator: Any, X: Any, *, reset: bool) -> Any:
-    """Check a Dask array as `checked_table` does, and give each of its blocks whole rows."""
-    if X.ndim != 2 or X.size == 0 or np.isnan(X.shape[1]):
-        raise ValueError(f"X has shape {X.shape}. Pass a 2-D Dask array with one row per sample.")
-    checked_table(estimator, np.zeros((1, X.shape[1]), X.dtype), reset=reset)
+    """Check a Dask array or frame, and return an array whose blocks each hold whole rows."""
+    X = checked_dask_array(estimator, X, reset=reset)
     return X.rechunk({1: -1}) if X.numblocks[1] > 1 else X
 
 

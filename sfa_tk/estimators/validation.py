@@ -1,37 +1,131 @@
-"""Input checks that every estimator shares."""
+"""Input checks that every estimator shares.
+
+scikit-learn checks only names that are all strings, and only for some kinds of frame. So the
+columns are checked here, with the messages that its estimator checks look for.
+"""
 
 from __future__ import annotations
 
+import warnings
 from typing import Any
 
 import numpy as np
-from sklearn.utils.validation import check_array, validate_data
+from sklearn.utils.validation import check_array
 
-from sfa_tk.core.inputs.tables import as_table, is_frame
+from sfa_tk.core.inputs.frames import column_labels, column_names, is_frame
+from sfa_tk.core.inputs.tables import as_real, as_table
 from sfa_tk.core.inputs.views import Table
+
+_LISTED_NAMES = 5
 
 
 def is_dask(X: Any) -> bool:
-    """Tell whether `X` is a Dask array, without importing Dask."""
-    return type(X) is not np.ndarray and hasattr(X, "__dask_graph__") and hasattr(X, "chunks")
+    """Tell whether `X` is a Dask array or frame, or an xarray table on Dask, without importing."""
+    if type(X) is np.ndarray or not hasattr(type(X), "__dask_graph__"):
+        return False
+    return X.__dask_graph__() is not None and (is_frame(X) or hasattr(type(X), "numblocks"))
 
 
 def checked_table(estimator: Any, X: Any, *, reset: bool) -> Table:
-    """Check the type, shape and feature names of `X`, without reading or copying its values.
+    """Check the type, shape and column names of `X`, without reading or copying its values.
 
     With `reset`, the estimator's ``n_features_in_`` and ``feature_names_in_`` are set from `X`.
     NaN and infinity are left to the engine, which finds them at no cost.
     """
+    if is_frame(X):
+        # A wrong name explains more than the values under it.
+        check_columns(estimator, X, len(column_labels(X) or ()) or X.shape[1], reset=reset)
+        return as_table(X, "X")
+    # scikit-learn's checks cost more than applying a model to a few rows.
     plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub"
-    if plain and "feature_names_in_" not in estimator.__dict__:
-        # scikit-learn's checks cost more than applying a model to a few rows.
-        if reset:
-            estimator.n_features_in_ = X.shape[1]
-        if X.shape[1] == estimator.n_features_in_:
-            return X
-    table = X
-    if not (plain or is_frame(X) or np.ma.isMaskedArray(X)):
-        table = check_array(X, ensure_all_finite=False, estimator=estimator, input_name="X")
-    table = as_table(table, "X")
-    validate_data(estimator, X, reset=reset, skip_check_array=True)
+    if not (plain or np.ma.isMaskedArray(X)):
+        if isinstance(X, (list, tuple, np.ndarray)) and np.asarray(X).dtype.kind in "OSUT":
+            X = as_real(np.asarray(X, dtype=object), "X")  # check_array would read "1.5" as 1.5
+        X = check_array(X, ensure_all_finite=False, estimator=estimator, input_name="X")
+    table = X if plain else as_table(X, "X")
+    check_columns(estimator, X, table.shape[1], reset=reset)
     return table
+
+
+def checked_dask_array(estimator: Any, X: Any, *, reset: bool) -> Any:
+    """Check what `is_dask` accepts as `checked_table` does, and return it as a Dask array.
+
+    A frame is read once, to learn the lengths of its partitions.
+    """
+    if X.ndim != 2 or np.isnan(X.shape[1]) or not X.shape[1]:
+        raise ValueError(f"X has shape {X.shape}. Pass a 2-D Dask array with one row per sample.")
+    check_columns(estimator, X, X.shape[1], reset=reset)
+    if hasattr(type(X), "to_dask_array"):
+        for label, dtype in X.dtypes.items():
+            if dtype.kind not in "fiub":
+                raise ValueError(
+                    f"X[{label!r}] must hold numbers, not values of dtype {dtype}. "
+                    "Convert it, or leave out the columns that hold text or dates."
+                )
+        # Only NumPy's own dtypes, all alike, make an array of numbers.
+        alike = X.dtypes.nunique() == 1 and isinstance(X.dtypes.iloc[0], np.dtype)
+        X = (X if alike else X.astype(np.float64)).to_dask_array(lengths=True)
+    elif is_frame(X):
+        X = X.data
+    as_real(np.zeros(0, X.dtype), "X")
+    if X.size == 0:
+        raise ValueError(f"X is empty (shape {X.shape}). Pass at least one sample.")
+    return X
+
+
+def check_columns(estimator: Any, X: Any, count: int, *, reset: bool) -> None:
+    """Record the `count` columns of `X` with `reset`, else insist on those that were recorded."""
+    if reset:
+        record_columns(estimator, count, column_labels(X))
+        return
+    known, given = fitted_names(estimator), column_names(X)
+    if known is not None and given is not None and known != given:
+        raise ValueError(_name_mismatch(known, given))
+    if known is not None and given is None:
+        if hasattr(estimator, "feature_names_in_"):
+            _warn(estimator, "does not have valid feature names", "with")
+    elif known is None and given and _all_text(column_labels(X)):
+        _warn(estimator, "has feature names", "without")
+    if count != estimator.n_features_in_:
+        raise ValueError(
+            f"X has {count} features, but {type(estimator).__name__} is expecting "
+            f"{estimator.n_features_in_} features as input."
+        )
+
+
+def record_columns(estimator: Any, count: int, labels: list[Any] | None) -> None:
+    """Set ``n_features_in_`` and the names. ``feature_names_in_`` may hold only strings."""
+    estimator.n_features_in_ = count
+    estimator._column_names = None if labels is None else [*map(str, labels)]
+    vars(estimator).pop("feature_names_in_", None)
+    if _all_text(labels):
+        estimator.feature_names_in_ = np.array(estimator._column_names, dtype=object)
+
+
+def fitted_names(estimator: Any) -> list[str] | None:
+    """Return the names of the training columns as text, even if they were numbers, or None."""
+    names = getattr(estimator, "feature_names_in_", None)
+    return getattr(estimator, "_column_names", None) if names is None else list(names)
+
+
+def _all_text(labels: list[Any] | None) -> bool:
+    return labels is not None and all(isinstance(label, str) for label in labels)
+
+
+def _warn(estimator: Any, what: str, how: str) -> None:
+    message = f"X {what}, but {type(estimator).__name__} was fitted {how} feature names"
+    warnings.warn(message, stacklevel=5)
+
+
+def _name_mismatch(known: list[str], given: list[str]) -> str:
+    lines = ["The feature names should match those that were passed during fit."]
+    for heading, names in (
+        ("unseen at fit time", sorted({*given} - {*known})),
+        ("seen at fit time, yet now missing", sorted({*known} - {*given})),
+    ):
+        if names:
+            shown = names if len(names) <= _LISTED_NAMES else [*names[:_LISTED_NAMES], "..."]
+            lines += [f"Feature names {heading}:", *(f"- {name}" for name in shown)]
+    if len(lines) == 1:
+        lines.append("Feature names must be in the same order as they were in fit.")
+    return "\n".join([*lines, "Select the columns of training, in their order."])

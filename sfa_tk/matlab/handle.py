@@ -5,7 +5,10 @@ from __future__ import annotations
 from typing import Any, ClassVar
 from weakref import WeakValueDictionary
 
-from sfa_tk.core.inputs.tables import as_table, is_frame
+import numpy as np
+
+from sfa_tk.core.inputs.frames import column_names, column_order, entry_names
+from sfa_tk.core.inputs.tables import as_table, reordered
 from sfa_tk.core.inputs.views import Table
 from sfa_tk.matlab.struct import Struct
 
@@ -55,21 +58,19 @@ class Handle(Struct):
 
 def named_columns(x: Any) -> dict[str, list[str]]:
     """Return the field that records the column names of a data frame, if it has any."""
-    if is_frame(x) and all(isinstance(column, str) for column in x.columns):
-        return {"var_names": list(x.columns)}
-    return {}
+    names = column_names(x)
+    return {"var_names": names} if names else {}
 
 
 def matching_table(handle: dict[str, Any], x: Any, name: str, columns: int | None) -> Table:
     """Check data against what the handle has seen. A data frame's columns are matched by name."""
     known = handle.get("var_names")
-    if known and hasattr(x, "iloc") and x.ndim == 1 and len(x) == len(known) > 1:
-        x = x.to_frame().T  # one row of a data frame
-    if known and (given := named_columns(x).get("var_names", known)) != known:
-        if sorted(given) != sorted(known) or len(set(known)) < len(known):
-            raise ValueError(
-                f"{name} has the columns {given}, but training had {known}. "
-                f"Rename them, or pass {name}.to_numpy() to match them by position."
-            )
-        x = x[known]
-    return as_table(x, name, columns)
+    if known is None or type(x) is np.ndarray:
+        return as_table(x, name, columns)
+    known, given = [*map(str, known)], column_names(x)
+    if given is None and len(known) > 1:
+        given = entry_names(x)
+    if not known or given is None or given == known:
+        return as_table(x, name, columns)
+    order = column_order(given, known, name)
+    return reordered(as_table(x, name, columns), order)

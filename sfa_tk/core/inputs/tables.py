@@ -3,10 +3,12 @@
 from __future__ import annotations
 
 import reprlib
+from contextlib import suppress
 from typing import Any, NoReturn
 
 import numpy as np
 
+from sfa_tk.core.inputs.frames import TEXT_AND_DATES, frame_columns
 from sfa_tk.core.inputs.views import Array, Columns, Mapped, Table, View, origin
 
 # A scan reads so many numbers at a time, which keeps its temporaries in the cache.
@@ -43,15 +45,22 @@ def as_real(values: Any, name: str) -> Array:
 
 
 def _unboxed(array: Array, name: str) -> Array:
+    kinds = set(map(type, array.flat))
+    if not any(issubclass(kind, (*TEXT_AND_DATES, complex)) for kind in kinds):
+        with suppress(TypeError, ValueError):
+            return array.astype(np.float64)
     numbers = np.empty(array.shape)
     for place, value in np.ndenumerate(array):
         try:
-            numbers[place] = value
+            if isinstance(value, (*TEXT_AND_DATES, complex)):
+                raise ValueError("text, dates and complex numbers are never features")
+            missing = value is None or type(value).__name__ == "NAType"  # pandas.NA
+            numbers[place] = np.nan if missing else float(value)
         except (TypeError, ValueError) as error:
-            raise ValueError(
-                f"{name} must hold real numbers, but has {reprlib.repr(value)} at "
-                f"{_place(name, place)}. Convert it, or leave out that row or column."
-            ) from error
+            raise type(error)(
+                f"{name} must hold numbers, but has {reprlib.repr(value)} at "
+                f"{_place(name, place)}: {error}. Convert it, or leave out that row or column."
+            ) from None
     return numbers
 
 
@@ -76,8 +85,8 @@ def as_table(x: Any, name: str, columns: int | None = None) -> Table:
     plain = type(x) is np.ndarray and x.ndim == 2 and x.dtype.kind in "fiub"
     if plain or isinstance(x, View):
         table = x
-    elif is_frame(x) and x.size:
-        table = Columns([as_real(column, f"{name}[{key!r}]") for key, column in x.items()])
+    elif labelled := frame_columns(x):
+        table = Columns([_as_column(values, f"{name}[{key!r}]") for key, values in labelled])
     elif x is None:
         raise ValueError(f"{name} is missing. Pass a matrix with one row per sample.")
     else:
@@ -99,9 +108,19 @@ def as_table(x: Any, name: str, columns: int | None = None) -> Table:
     return table
 
 
-def is_frame(x: Any) -> bool:
-    """Tell whether `x` is a pandas data frame."""
-    return hasattr(x, "iloc") and hasattr(x, "columns")
+def _as_column(values: Any, name: str) -> Array:
+    column = as_real(values, name)
+    if column.ndim != 1:
+        raise ValueError(f"{name} holds several numbers per row. Give each a column of its own.")
+    return column
+
+
+def reordered(x: Table, order: list[int]) -> Table:
+    """Return the table with its columns in the given order, without copying it."""
+    if isinstance(x, np.ndarray):
+        return Columns([x[:, place] for place in order])
+    assert isinstance(x, Columns)
+    return Columns([x.columns[place] for place in order])
 
 
 def row_blocks(rows: int, width: int) -> list[slice]:
