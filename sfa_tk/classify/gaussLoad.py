@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+import math
 from typing import Any
 
 import numpy as np
 
 from sfa_tk.classify.gauss_handle import GaussHandle, classifier_settings
-from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.matlab.model_files import read_model
+from sfa_tk.core.inputs.checks import as_count, as_switch
+from sfa_tk.core.models.covariances import require_covariance
+from sfa_tk.matlab.model_files import Fields, read_model
 
 
 def gaussLoad(filename: Any) -> GaussHandle:
@@ -28,21 +30,39 @@ def gaussLoad(filename: Any) -> GaussHandle:
     gaussSave, gaussClassifier
     """
     with read_model(filename, "gauss") as fields:
-        classes, dim = fields.labels("classes"), as_count(fields["dimY"], "dimY")
-        count = len(classes)
-        hdg = GaussHandle(fields.extras(), nclass=count, dimY=dim, classes=classes)
-        hdg.update(classifier_settings({key: fields[key] for key in ("algo", "aligned", "epsD")}))
-        if hdg.algo == "gauss":
-            shape = (dim,) if hdg.aligned else (dim, dim)
-            hdg.priors = fields.vector("priors", count)
-            hdg.means = fields.matrix("means", count, dim)
-            hdg.covariances = fields.matrix("covariances", count).reshape(count, *shape)
-        else:
-            hdg.patterns = fields.matrix("patterns", None, dim)
-            hdg.pattern_classes = fields.vector("pattern_classes", len(hdg.patterns)).astype(
-                np.intp
-            )
-        if "W0" in fields:
-            hdg.avg0 = fields.vector("avg0")
-            hdg.W0 = fields.matrix("W0", dim, len(hdg.avg0))
+        return gauss_from_fields(fields)
+
+
+def gauss_from_fields(fields: Fields) -> GaussHandle:
+    """Check the fields of a model file against each other, and return their classifier."""
+    classes, dim = fields.labels("classes"), as_count(fields["dimY"], "dimY")
+    if len(classes) < 2 or not (classes[1:] > classes[:-1]).all():
+        raise ValueError("classes must hold two labels or more, distinct and sorted")
+    # Format 1 does not say whether there should be a projection.
+    projected = as_switch(fields.pop("projected", 0), "projected") or fields.keys() & {"W0", "avg0"}
+    hdg = GaussHandle(fields.extras(dim), nclass=len(classes), dimY=dim, classes=classes)
+    hdg.update(classifier_settings({key: fields[key] for key in ("algo", "aligned", "epsD")}))
+    (_load_gaussians if hdg.algo == "gauss" else _load_patterns)(hdg, fields)
+    if projected:
+        hdg.avg0 = fields.vector("avg0")
+        hdg.W0 = fields.matrix("W0", dim, len(hdg.avg0))
     return hdg
+
+
+def _load_gaussians(hdg: GaussHandle, fields: Fields) -> None:
+    count, shape = hdg.nclass, (hdg.dimY,) * (1 if hdg.aligned else 2)
+    hdg.priors = fields.vector("priors", count)
+    if hdg.priors.min() <= 0:
+        raise ValueError("priors must all be above 0")
+    hdg.means = fields.matrix("means", count, hdg.dimY)
+    hdg.covariances = fields.matrix("covariances", count, math.prod(shape)).reshape(count, *shape)
+    for covariance in hdg.covariances:
+        require_covariance(covariance, "covariances")
+
+
+def _load_patterns(hdg: GaussHandle, fields: Fields) -> None:
+    hdg.patterns = fields.matrix("patterns", None, hdg.dimY)
+    codes = fields.vector("pattern_classes", len(hdg.patterns))
+    if not np.isin(codes, range(hdg.nclass)).all():
+        raise ValueError(f"pattern_classes must hold whole numbers from 0 to {hdg.nclass - 1}")
+    hdg.pattern_classes = codes.astype(np.intp)

@@ -5,11 +5,12 @@ from __future__ import annotations
 from typing import Any
 
 from sfa_tk.classify.gauss_handle import GaussHandle, require_trained
-from sfa_tk.matlab.model_files import model_path, pack_labels, write_models
+from sfa_tk.classify.gaussLoad import gauss_from_fields
+from sfa_tk.matlab.model_files import Content, model_path, pack_labels, write_models
 
 
 def gaussSave(hdg: GaussHandle, filename: Any) -> None:
-    """Save a trained classifier as a MAT file. A failure never damages a file that was there.
+    """Save a trained classifier as a MAT file. Only a model file is ever replaced, and whole.
 
     Parameters
     ----------
@@ -22,14 +23,14 @@ def gaussSave(hdg: GaussHandle, filename: Any) -> None:
     --------
     gaussLoad
     """
-    write_models({model_path(filename): gauss_fields(hdg)})
+    write_models([(model_path(filename), gauss_content(hdg))])
 
 
-def gauss_fields(hdg: GaussHandle) -> tuple[str, dict[str, Any]]:
-    """Return the kind and the fields of the classifier's file."""
+def gauss_content(hdg: GaussHandle, **more: Any) -> Content:
+    """Return the content of the classifier's file, with `more` fields."""
     require_trained(hdg)
-    fields = {**hdg, "classes": pack_labels(hdg.classes)}
+    fields = {**hdg, **more, "classes": pack_labels(hdg.classes), "projected": "W0" in hdg}
     if hdg.algo == "gauss":
         # MATLAB drops trailing dimensions of length 1, so each class gets one row.
         fields["covariances"] = hdg.covariances.reshape(hdg.nclass, -1)
-    return "gauss", fields
+    return Content("gauss", fields, gauss_from_fields)

@@ -1,90 +1,94 @@
-"""Model files: one struct named `strct`, with a kind and a format version, written atomically."""
+"""The toolkit's model files: one struct named `strct`, with a kind and a format version."""
 
 from __future__ import annotations
 
 import json
-import os
-import reprlib
-import shutil
-from collections.abc import Iterator, Mapping
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, BinaryIO, NamedTuple
 
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.matlab.arguments import is_nothing
+from sfa_tk.core.models.files import (
+    FORMAT_VERSION,
+    as_path,
+    replace_files,
+    reported_as,
+    require_known_version,
+    require_replaceable,
+)
+from sfa_tk.matlab.field_values import restored, stored
+from sfa_tk.matlab.large_fields import PART_NAME, rejoin, split_off
 from sfa_tk.matlab.matfile import read_mat
-from sfa_tk.matlab.struct import Struct
 
-FORMAT_VERSION = 1
 _LOADERS = {"sfa": "sfa_load", "gauss": "gaussLoad", "sfm": "sfm_load"}
+_OWN_FIELDS = {"kind", "format_version", "python_types", "large_fields"}
+
+
+class Content(NamedTuple):
+    """What a model file is to hold, and the function that will make a model of it again."""
+
+    kind: str
+    fields: Mapping[str, Any]
+    load: Callable[[Fields], Any]
 
 
 def model_path(filename: Any, name: str = "filename") -> Path:
     """Return the path of a model file; a name without an extension gets ``.mat``."""
-    if is_nothing(filename) or not isinstance(filename, (str, os.PathLike)):
-        raise ValueError(f"{name} must be the name of a file, not {reprlib.repr(filename)}.")
-    path = Path(filename).expanduser()
+    path = as_path(filename, name)
     return path if path.suffix else path.with_name(path.name + ".mat")
 
 
-def require_writable(path: Path) -> None:
-    """Refuse a path that cannot be saved to, before any work is spent on its content."""
-    if not path.parent.is_dir():
-        raise FileNotFoundError(f"Cannot save {path}: create the folder {path.parent} first.")
-    if path.is_dir():
-        raise IsADirectoryError(f"Cannot save {path}: it is a folder. Choose another name.")
-    if not os.access(path if path.exists() else path.parent, os.W_OK):
-        raise PermissionError(f"Cannot save {path}: it is write-protected. Choose another place.")
+def require_savable(path: Path) -> None:
+    """Refuse a path that cannot be written, or that holds anything but a model."""
+    require_replaceable(path, _is_model)
 
 
-def write_models(models: Mapping[Path, tuple[str, Mapping[str, Any]]]) -> None:
-    """Write each path's (kind, fields). No file is replaced until all are safely on disk.
+def _is_model(path: Path) -> bool:
+    try:
+        variables = read_mat(path)
+    except ValueError:
+        return False
+    strct = variables.pop("strct", None)
+    if not isinstance(strct, dict) or not all(map(PART_NAME.fullmatch, variables)):
+        return False
+    # sfa-tk's own files have no version.
+    return any(strct.keys() >= keys for keys in ({"kind", "format_version"}, {"deg", "sfa_range"}))
 
-    Python numbers are stored as doubles, 1-D arrays as rows, and None as ``[]``.
-    """
+
+def write_models(models: Sequence[tuple[Path, Content]]) -> None:
+    """Write the files in order. None is replaced until all are on disk and known to load."""
+    for path in dict(models):
+        require_savable(path)
+    replace_files([(path, partial(_write, stored_model(model, path))) for path, model in models])
+
+
+def stored_model(model: Content, path: Path) -> dict[str, Any]:
+    """Return the struct for a model's file, having made sure that it will load."""
+    with reported_as(f"Cannot save {path}"):
+        if taken := sorted(_OWN_FIELDS & model.fields.keys()):
+            raise ValueError(f"the file needs the field {taken[0]} for itself. Rename yours")
+        strct, note = stored(model.fields, "strct")
+        strct.update(
+            kind=model.kind,
+            format_version=np.array([[float(FORMAT_VERSION)]]),
+            python_types=json.dumps(note["fields"]),
+        )
+        model.load(model_fields(strct, model.kind))
+    return strct
+
+
+def _write(strct: dict[str, Any], file: BinaryIO) -> None:
     from scipy.io import savemat
 
-    drafts: dict[Path, Path] = {}
-    try:
-        for path, (kind, fields) in models.items():
-            require_writable(path)
-            strct = _stored({**fields, "kind": kind, "format_version": FORMAT_VERSION}, "strct")
-            target = path.resolve()
-            drafts[target] = target.with_name(f".{os.urandom(8).hex()}.part")
-            with drafts[target].open("xb") as file:
-                # Compression brings a checksum, so damage is noticed on loading.
-                savemat(file, {"strct": strct}, long_field_names=True, do_compression=True)
-                file.flush()
-                os.fsync(file.fileno())
-            if target.exists():
-                shutil.copymode(target, drafts[target])
-        for target, draft in drafts.items():
-            draft.replace(target)
-    finally:
-        for draft in drafts.values():
-            draft.unlink(missing_ok=True)
-
-
-def _stored(value: Any, name: str) -> Any:
-    if isinstance(value, Mapping):
-        for key in value:
-            if not (str(key).isidentifier() and key.isascii() and key[0] != "_"):
-                raise ValueError(f"{key!r} cannot be the name of a MATLAB field. Rename it.")
-        return {key: _stored(entry, key) for key, entry in value.items()}
-    if name == "var_names":
-        return pack_labels(value)
-    if isinstance(value, str):
-        return value
-    array = np.zeros((0, 0)) if value is None else np.asarray(value)
-    if array.dtype.kind not in "fiubc":
-        raise ValueError(
-            f"The field {name} holds {type(value).__name__}, but model files hold only numbers, "
-            "strings and structs. Delete the field before saving."
-        )
-    return array if isinstance(value, np.ndarray) else array * 1.0
+    parts, names = split_off(strct)
+    if parts:
+        strct["large_fields"] = json.dumps(names)
+    # Compression brings a checksum, so damage is noticed on loading.
+    savemat(file, {"strct": strct, **parts}, long_field_names=True, do_compression=True)
 
 
 def pack_labels(labels: Any) -> str:
@@ -95,11 +99,19 @@ def pack_labels(labels: Any) -> str:
 class Fields(dict[str, Any]):
     """The fields of a loaded model, with checked access to them."""
 
+    python_types: Mapping[str, Any] | None = None
+
     def matrix(self, key: str, rows: int | None = None, columns: int | None = None) -> Array:
         """Return a finite float64 matrix, of the given size where that is known."""
-        value = np.array(self[key], dtype=np.float64, order="C")
+        if np.iscomplexobj(self[key]):
+            raise ValueError(
+                f"{key} is complex, as sfa-tk leaves it after training on redundant columns. "
+                "Train the model again here"
+            )
+        value = np.ascontiguousarray(self[key], dtype=np.float64)
         if (
             value.ndim != 2
+            or not value.size
             or rows not in (None, len(value))
             or columns not in (None, *value.shape[1:])
         ):
@@ -118,22 +130,42 @@ class Fields(dict[str, Any]):
 
     def labels(self, key: str) -> Array:
         """Return what `pack_labels` stored."""
-        return np.array(json.loads(self[key]))
+        labels = np.array(json.loads(self[key]))
+        if labels.ndim != 1 or labels.dtype.kind not in "fiubU":
+            raise ValueError(f"{key} is not a list of numbers or of strings")
+        return labels
 
-    def extras(self) -> dict[str, Any]:
-        """Return all fields in Python's shapes, which is all that a user's own fields need."""
-        fields = {key: _loaded(value) for key, value in self.items()}
-        if "var_names" in self:
+    def extras(self, columns: int | None = None) -> dict[str, Any]:
+        """Return all fields as Python had them, which is all that a user's own fields need.
+
+        Column names, if there are any, must number `columns`.
+        """
+        fields = restored(dict(self), {"fields": self.python_types or {}})
+        if isinstance(fields.get("var_names"), str):  # Format 1 has no python_types.
             fields["var_names"] = self.labels("var_names").tolist()
+        named = 0 if fields.get("var_names") is None else len(fields["var_names"])
+        if named and columns not in (None, named):
+            raise ValueError(f"var_names has {named} names, but there are {columns} columns")
         return fields
 
 
-def _loaded(value: Any) -> Any:
-    if isinstance(value, dict):
-        return Struct({key: _loaded(entry) for key, entry in value.items()})
-    if isinstance(value, np.ndarray) and value.ndim == 2 and len(value) <= 1:
-        return None if value.size == 0 else value.item() if value.size == 1 else value[0]
-    return value
+def model_fields(strct: Mapping[str, Any], kind: str) -> Fields:
+    """Check the kind and the version of a model's struct, and return its other fields."""
+    fields = Fields(strct)
+    if _version(fields) >= 2:
+        fields.python_types = json.loads(fields.pop("python_types", "{}"))
+    fields.pop("format_version", None)
+    found = fields.pop("kind", "sfa")
+    if found != kind:
+        raise ValueError(f"it holds another kind of model. Use {_LOADERS[found]}")
+    return fields
+
+
+def _version(fields: Fields) -> float:
+    # sfa-tk's own files have neither a version nor a kind.
+    version = fields.number("format_version") if "format_version" in fields else 0
+    require_known_version(version)
+    return version
 
 
 @contextmanager
@@ -142,32 +174,11 @@ def read_model(filename: Any, kind: str) -> Iterator[Fields]:
     path = model_path(filename)
     if not path.exists() and Path(filename).is_file():
         path = Path(filename)  # Octave adds no extension
-    strct = read_mat(path).get("strct")
+    variables = read_mat(path)
+    strct = variables.get("strct")
     if not isinstance(strct, dict):
         raise ValueError(f"{path} is not an sfa_tk model: it has no struct named strct.")
-    fields = Fields(strct)
-    try:
-        # sfa-tk's own files have neither field.
-        version = fields.number("format_version") if "format_version" in fields else 0
-        if version > FORMAT_VERSION:
-            raise ValueError(
-                f"it has the newer format version {version:g}, and this release reads up to "
-                f"{FORMAT_VERSION}. Upgrade sfa_tk"
-            )
-        found = fields.pop("kind", "sfa")
-        fields.pop("format_version", None)
-        if found != kind:
-            raise ValueError(f"it holds another kind of model. Use {_LOADERS[found]}")
-        for key, value in fields.items():
-            if np.iscomplexobj(value):
-                raise ValueError(
-                    f"{key} is complex, as sfa-tk leaves it after training on redundant columns. "
-                    "Train the model again here"
-                )
-        yield fields
-    except KeyError as error:
-        raise ValueError(f"{path} is not a complete sfa_tk model: it lacks {error}.") from error
-    except (TypeError, ValueError) as error:
-        raise ValueError(
-            f"{_LOADERS[kind]} cannot load {path}: {str(error).rstrip('.')}."
-        ) from error
+    with reported_as(f"{_LOADERS[kind]} cannot load {path}"):
+        if _version(Fields(strct)) >= 2 and "large_fields" in strct:
+            rejoin(strct, variables, json.loads(strct.pop("large_fields")))
+        yield model_fields(strct, kind)

@@ -4,7 +4,10 @@ from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from sfa_tk.core.inputs.checks import as_choice, as_count
+from sfa_tk.core.models.covariances import require_covariance
 from sfa_tk.core.spaces.monomials import MAX_EXPANDED_DIM, expanded_dim
 from sfa_tk.matlab.arguments import as_range, is_nothing, range_size
 from sfa_tk.matlab.model_files import Fields, read_model
@@ -16,6 +19,9 @@ from sfa_tk.sfa.sfa_handle import (
     common_fields,
 )
 from sfa_tk.sfa.training_files import loaded_training
+
+PENDING_CLASSIFIERS = "pending_classifiers"
+"""The field in which a classification's SFA file carries its classifiers while they are saved."""
 
 
 def sfa_load(filename: Any, *, expansion: Expansion | None = None) -> SFAHandle:
@@ -38,25 +44,38 @@ def sfa_load(filename: Any, *, expansion: Expansion | None = None) -> SFAHandle:
     sfa_save
     """
     with read_model(filename, "sfa") as fields:
-        hdl = SFAHandle(fields.extras())
-        hdl.update(common_fields(fields["sfa_range"], fields["ax_type"], fields["reg_ct"]))
-        hdl.deg = as_count(fields["deg"], "deg", 1, 2)
-        hdl.step = as_choice(fields["step"], "step", STEPS[hdl.deg])
-        if hdl.step in ("expansion", "sfa"):
-            hdl.update(avg0=fields.vector("avg0"), tlen0=as_count(fields["tlen0"], "tlen0"))
-        if hdl.deg == 2:
-            _load_expanded(hdl, fields)
-        _attach_expansion(hdl, expansion)
-        if hdl.step == "sfa":
-            hdl.SF = fields.matrix("SF", None, hdl.xp_range if hdl.deg == 2 else len(hdl.avg0))
-            hdl.DSF = fields.vector("DSF", len(hdl.SF))
-            del hdl.training
-        elif hdl.step != "init":
-            if "training" not in fields:
-                raise ValueError("sfa-tk saved it before its 'sfa' step, without the sums so far")
-            differencing = hdl.deg == 1 or hdl.step == "expansion"
-            hdl.training = loaded_training(Fields(fields["training"]), differencing)
+        return sfa_from_fields(fields, expansion)
+
+
+def sfa_from_fields(fields: Fields, expansion: Expansion | None) -> SFAHandle:
+    """Check the fields of a model file against each other, and return their handle."""
+    fields.pop(PENDING_CLASSIFIERS, None)
+    hdl = SFAHandle(fields.extras(np.size(fields.get("avg0", [])) or None))
+    hdl.update(common_fields(fields["sfa_range"], fields["ax_type"], fields["reg_ct"]))
+    hdl.deg = as_count(fields["deg"], "deg", 1, 2)
+    hdl.step = as_choice(fields["step"], "step", STEPS[hdl.deg])
+    if hdl.step in ("expansion", "sfa"):
+        hdl.update(avg0=fields.vector("avg0"), tlen0=as_count(fields["tlen0"], "tlen0"))
+    if hdl.deg == 2:
+        _load_expanded(hdl, fields)
+    _attach_expansion(hdl, expansion)
+    if hdl.step == "sfa":
+        _load_outputs(hdl, fields)
+        del hdl.training
+    elif hdl.step != "init":
+        if "training" not in fields:
+            raise ValueError("sfa-tk saved it before its 'sfa' step, without the sums so far")
+        differencing = hdl.deg == 1 or hdl.step == "expansion"
+        hdl.training = loaded_training(Fields(fields["training"]), differencing)
     return hdl
+
+
+def _load_outputs(hdl: SFAHandle, fields: Fields) -> None:
+    if hdl.deg == 2 and "expansion" not in hdl and expanded_dim(len(hdl.W0), 2) != hdl.xp_range:
+        raise ValueError(f"W0 has shape {hdl.W0.shape}, which does not fit avg1")
+    hdl.SF = fields.matrix("SF", None, hdl.xp_range if hdl.deg == 2 else len(hdl.avg0))
+    # Scripts trim SF and leave DSF as it is, so their lengths may differ.
+    hdl.DSF = fields.vector("DSF")
 
 
 def _load_expanded(hdl: SFAHandle, fields: Fields) -> None:
@@ -73,8 +92,11 @@ def _load_expanded(hdl: SFAHandle, fields: Fields) -> None:
     if hdl.step == "sfa":
         hdl.update(avg1=fields.vector("avg1"), tlen1=as_count(fields["tlen1"], "tlen1"))
         hdl.xp_range = len(hdl.avg1)
-        if "myB" in fields:
+        if is_nothing(fields.get("myB")):
+            hdl.pop("myB", None)
+        else:
             hdl.myB = fields.matrix("myB", hdl.xp_range, hdl.xp_range)
+            require_covariance(hdl.myB, "myB")
 
 
 def _attach_expansion(hdl: SFAHandle, expansion: Expansion | None) -> None:

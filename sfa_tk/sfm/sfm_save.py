@@ -6,12 +6,13 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from sfa_tk.matlab.model_files import model_path, pack_labels, write_models
+from sfa_tk.matlab.model_files import Content, model_path, pack_labels, write_models
 from sfa_tk.sfm.model import as_model
+from sfa_tk.sfm.sfm_load import sfm_from_fields
 
 
 def sfm_save(model: Mapping[str, Any], filename: str | os.PathLike[str]) -> None:
-    """Write a model to a MAT file, as the struct ``strct``. A failure leaves an old file intact.
+    """Write a model to a MAT file, as the struct ``strct``. Only a model is ever replaced.
 
     Parameters
     ----------
@@ -25,4 +26,5 @@ def sfm_save(model: Mapping[str, Any], filename: str | os.PathLike[str]) -> None
     sfm_load
     """
     model = as_model(model)
-    write_models({model_path(filename): ("sfm", {**model, "classes": pack_labels(model.classes)})})
+    fields = {**model, "classes": pack_labels(model.classes)}
+    write_models([(model_path(filename), Content("sfm", fields, sfm_from_fields))])

@@ -1,4 +1,5 @@
 import os
+import shutil
 import signal as signals
 import subprocess
 import sys
@@ -8,9 +9,11 @@ import numpy as np
 import pytest
 from naive import blobs, signal, trained
 from numpy.testing import assert_allclose, assert_array_equal, assert_equal
-from scipy.io import loadmat, savemat
+from scipy.io import loadmat, savemat, whosmat
 
 import sfa_tk as tk
+from sfa_tk.matlab import large_fields
+from sfa_tk.matlab.matfile import read_mat
 
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1"
 X = signal(2400, 3)
@@ -19,6 +22,15 @@ KEYS = ("sFilename", "gFilename", "xFilename")
 
 def cubes(hdl, u):
     return np.hstack([u, u**3])
+
+
+def without(strct, *keys):
+    return {key: value for key, value in strct.items() if key not in keys}
+
+
+def edit(path, change):
+    """Change a file's struct, as a user might in MATLAB."""
+    savemat(path, {"strct": change(read_mat(path)["strct"])})
 
 
 @pytest.fixture
@@ -147,6 +159,188 @@ sfa_tk.sfa_save(sfa_tk.sfa1_create(1), sys.argv[1])
     before = saved.read_bytes()
     assert subprocess.run([sys.executable, "-c", script, saved]).returncode == -signals.SIGKILL
     assert saved.read_bytes() == before
+    [leftover] = saved.parent.glob("*.part")
+    # The same draft from a process that still runs is a save in progress.
+    start, _, end = leftover.name.rsplit("-", 2)
+    in_progress = leftover.with_name(f"{start}-{os.getppid()}-{end}")
+    in_progress.touch()
+    tk.sfa_save(tk.sfa1_create(1), saved)
+    assert set(saved.parent.iterdir()) == {saved, in_progress}
+
+
+def test_a_set_works_wherever_its_save_stops(tmp_path, monkeypatch):
+    x, labels = blobs(99, 2, 3)
+
+    def files(folder):
+        return {"verbose": 0, **{key: folder / key for key in KEYS}}
+
+    def answer(res):
+        return res.ytst.round(8).tolist(), res.predT.tolist(), res.predXT.tolist()
+
+    def states_while_saving(folder, offset):
+        """Return the new model's answer, and copies of the folder before and after every step."""
+        copies = []
+
+        def watched(step):
+            def call(*arguments):
+                copies.append(shutil.copytree(folder, f"{folder}-{offset}-{len(copies)}"))
+                step(*arguments)
+
+            return call
+
+        with monkeypatch.context() as patch:
+            patch.setattr(os, "fsync", watched(os.fsync))
+            patch.setattr(os, "replace", watched(os.replace))
+            res = tk.sfa_classify(x + offset, labels + offset, x, None, files(folder))
+        assert len(list(folder.iterdir())) == 3
+        return answer(res), [*map(Path, copies), folder]
+
+    def loaded(folder):
+        assert "pending_classifiers" not in tk.sfa_load(folder / "sFilename")
+        return answer(tk.sfaClassPredict(x, None, files(folder)))
+
+    (first := tmp_path / "set").mkdir()
+    old, _ = states_while_saving(first, 0)
+    new, stops = states_while_saving(first, 3)
+    assert [loaded(stop) for stop in stops] == [old] * 5 + [new] * 4
+    assert "pending_classifiers" not in read_mat(first / "sFilename.mat")["strct"]
+    # The next save begins among the leftovers and with files that do not match, and stops too.
+    newest, stops = states_while_saving(stops[6], 6)
+    assert [loaded(stop) for stop in stops] == [new] * 5 + [newest] * 4
+    assert max(len(list(stop.glob("*.part"))) for stop in stops) == 4
+
+
+@pytest.mark.parametrize(
+    "content",
+    [{"x": X}, {"strct": {"x": X}}, {"strct": {"deg": 1, "sfa_range": 1}, "x": X}, b"a,b\n1,2\n"],
+)
+def test_a_save_replaces_nothing_but_a_model(content, tmp_path):
+    path, (x, labels) = tmp_path / "data.mat", blobs(60, 2, 2)
+    path.write_bytes(content) if isinstance(content, bytes) else savemat(path, content)
+    before, res = path.read_bytes(), tk.sfaClassModel(x, labels)
+    for save in (
+        lambda: tk.sfa_save(res.hdl, tmp_path / "data"),
+        lambda: tk.gaussSave(res.hdg, path),
+        lambda: tk.sfm_save(tk.sfm_load(FORMAT_1 / "sfm"), path),
+        lambda: tk.sfaClassModel(x, labels, {"sFilename": tmp_path / "s", "xFilename": path}),
+    ):
+        with pytest.raises(FileExistsError, match=r"data\.mat.* Choose another name"):
+            save()
+    assert list(tmp_path.iterdir()) == [path]
+    assert path.read_bytes() == before
+
+
+def test_empty_files_and_models_of_any_age_are_replaced(saved):
+    hdl = tk.sfa1(X)[1]
+    for make in (
+        lambda: saved.write_bytes(b""),
+        lambda: shutil.copyfile(FORMAT_1 / "gauss_full.mat", saved),
+        lambda: edit(saved, lambda strct: without(strct, "kind", "format_version")),
+    ):
+        make()
+        tk.sfa_save(hdl, saved)
+        assert_equal(tk.sfa_load(saved), hdl)
+
+
+OWN_FIELDS = {
+    **{"flag": True, "count": 3, "whole": 2.0, "huge": 2**60 + 1, "vast": 10**30, "root": 1j},
+    **{"none": None, "nan": np.nan, "empty": "", "blank": "  ", "text": " é日🙂\n"},
+    **{"list": [1, 2], "flags": [True], "no": [], "ragged": [[1], [2, 3]], "mixed": ["a", 1]},
+    "mask": np.array([[True, False]]),
+    "wholes": np.array([1.0, 200.0]),
+    "one": np.array([7], np.uint8),
+    "halves": np.array([0.5, np.nan], np.float16),
+    "cube": np.arange(6).reshape(3, 2, 1),
+    "hollow": np.zeros((0, 3)),
+    "words": np.array(["a", "bé "]),
+}
+
+
+def test_a_users_fields_come_back_as_they_were(saved):
+    hdl = tk.sfa_load(saved)
+    hdl.update(OWN_FIELDS, nested={**OWN_FIELDS, "var_names": ["p"], "inner": {}})
+    tk.sfa_save(hdl, saved)
+    loaded = tk.sfa_load(saved)
+    assert_equal(loaded, hdl)
+    for key, value in OWN_FIELDS.items():
+        assert repr(loaded[key]) == repr(loaded.nested[key]) == repr(value)
+    edit(saved, lambda strct: {**strct, "count": 2.5, "list": [1.0, 2.0, 3.0]})
+    assert_equal([tk.sfa_load(saved)[key] for key in ("count", "list")], [2.5, [1, 2, 3]])
+
+
+@pytest.mark.parametrize("train", [tk.sfa1, tk.sfa2])
+@pytest.mark.parametrize("rows", [slice(2), slice(1, 2), [2, 0]])
+def test_a_trimmed_model_is_saved_as_it_is(train, rows, tmp_path):
+    y, hdl = train(X)
+    hdl.SF, hdl.myB = hdl.SF[rows], []
+    tk.sfa_save(hdl, tmp_path / "model")
+    loaded = tk.sfa_load(tmp_path / "model")
+    assert_allclose(tk.sfa_execute(loaded, X), y[:, rows], atol=1e-9)
+    assert_array_equal(loaded.DSF, hdl.DSF)
+
+
+@pytest.mark.parametrize(
+    ("fields", "message"),
+    [
+        ({"SF": np.eye(4)}, "SF has shape"),
+        ({"avg0": np.full(3, np.nan)}, "avg0 holds NaN"),
+        ({"kind": "mine"}, "needs the field kind"),
+        ({"n" * 64: 1}, "cannot be the name"),
+        ({"when": np.array([0], "M8[ns]")}, "The field when"),
+    ],
+)
+def test_what_would_not_load_is_not_saved(saved, fields, message):
+    hdl, before = tk.sfa_load(saved), saved.read_bytes()
+    hdl.update(fields)
+    with pytest.raises(ValueError, match=f"Cannot save .*{message}"):
+        tk.sfa_save(hdl, saved)
+    assert saved.read_bytes() == before
+
+
+@pytest.mark.parametrize(("limit", "moved"), [(700, {"myB", "SF"}), (1200, {"myB"})])
+def test_fields_too_large_for_one_variable(limit, moved, saved, monkeypatch):
+    monkeypatch.setattr(large_fields, "MAX_STRUCT_BYTES", limit)
+    monkeypatch.setattr(large_fields, "PART_BYTES", 300)
+    hdl, unfinished = tk.sfa_load(saved), tk.sfa1_create(1)
+    tk.sfa_save(hdl, saved)
+    assert {key for key in hdl if np.size(read_mat(saved)["strct"][key]) == 0} == moved
+    assert [shape for _, shape, _ in whosmat(saved)[1:]] == [(3, 9)] * 3 * len(moved)
+    assert_equal(tk.sfa_load(saved), hdl)
+    wide = signal(2400, 20)
+    tk.sfa_step(unfinished, wide, "preprocessing")
+    tk.sfa_save(unfinished, saved)
+    assert "training." in read_mat(saved)["strct"]["large_fields"]
+    tk.sfa_step(resumed := tk.sfa_load(saved), [], "sfa")
+    assert_equal(resumed, trained(tk.sfa1_create(1), wide))
+
+
+@pytest.mark.parametrize(
+    ("CL", "change", "message"),
+    [
+        ({}, lambda strct: without(strct, "W0"), "lacks 'W0'"),
+        ({}, lambda strct: without(strct, "W0", "avg0"), "lacks 'avg0'"),
+        ({}, lambda strct: without(strct, "W0", "projected"), "lacks 'W0'"),
+        ({}, lambda strct: {**strct, "avg0": [0.0] * 3, "W0": np.eye(2, 3)}, "has been changed"),
+        ({}, lambda strct: {**strct, "covariances": -strct["covariances"]}, "no covariance"),
+        ({"aligned": 0}, lambda strct: {**strct, "covariances": [[1, 2, 2, 1]] * 3}, "no covar"),
+        ({"aligned": 0}, lambda strct: {**strct, "covariances": [[1, 0.5, 0, 1]] * 3}, "no covar"),
+        ({}, lambda strct: {**strct, "priors": [0.5, 0.6, -0.1]}, "priors"),
+        ({}, lambda strct: {**strct, "classes": "[1, 1, 2]"}, "distinct"),
+        ({}, lambda strct: {**strct, "classes": "[null, 1, 2]"}, "not a list of numbers"),
+        (
+            {"algo": "nearneig"},
+            lambda strct: {**strct, "pattern_classes": strct["pattern_classes"] - 1},
+            "from 0 to 2",
+        ),
+    ],
+)
+def test_impossible_classifiers_are_refused(CL, change, message, tmp_path):
+    x, labels = blobs(60, 2, 3)
+    opts = {"CL": CL, **{key: tmp_path / key for key in KEYS}}
+    tk.sfaClassModel(x, labels, opts)
+    edit(tmp_path / "xFilename.mat", change)
+    with pytest.raises(ValueError, match=message):
+        tk.sfaClassPredict(x, labels, opts)
 
 
 def test_a_field_that_is_not_data_is_refused(saved):
@@ -175,10 +369,15 @@ def test_truncated_and_corrupted_files(saved):
     [
         (lambda strct: {"x": X}, "no struct named strct"),
         (lambda strct: {"strct": {"a": 1}}, "lacks"),
-        (lambda strct: {"strct": {**strct, "format_version": 2}}, "Upgrade sfa_tk"),
+        (lambda strct: {"strct": {**strct, "format_version": 3}}, "Upgrade sfa_tk"),
         (lambda strct: {"strct": {**strct, "kind": "gauss"}}, "Use gaussLoad"),
         (lambda strct: {"strct": {**strct, "SF": np.eye(4)}}, "SF has shape"),
         (lambda strct: {"strct": {**strct, "SF": strct["SF"] * 1j}}, "SF is complex"),
+        (lambda strct: {"strct": {**strct, "W0": strct["W0"][:2]}}, "W0 has shape"),
+        (lambda strct: {"strct": without(strct, "W0")}, "lacks 'W0'"),
+        (lambda strct: {"strct": {**strct, "myB": strct["myB"] - 1}}, "no covariance"),
+        (lambda strct: {"strct": {**strct, "var_names": '["a"]'}}, "var_names has 1 names"),
+        (lambda strct: {"strct": {**strct, "large_fields": '{"SF": ["part1"]}'}}, "lacks 'part1'"),
         (lambda strct: {"strct": {**strct, "step": "expansion"}}, "without the sums"),
     ],
 )
