@@ -28,7 +28,9 @@ def stored(value: Any, name: str) -> tuple[Any, Any]:
                 raise ValueError(f"{key!r} cannot be the name of a MATLAB field. Rename it.")
         pairs = {key: stored(entry, key) for key, entry in value.items()}
         notes = {key: note for key, (_, note) in pairs.items() if note}
-        return {key: field for key, (field, _) in pairs.items()}, {"fields": notes}
+        fields = {key: field for key, (field, _) in pairs.items()}
+        # SciPy does not read a struct without fields as a struct.
+        return fields or np.zeros((0, 0)), {"fields": notes}
     if value is None:
         return np.zeros((0, 0)), None
     if isinstance(value, str):
@@ -68,8 +70,8 @@ def restored(value: Any, note: Mapping[str, Any] | None = None) -> Any:
     if isinstance(value, dict):
         notes = note.get("fields", {})
         return Struct({key: restored(entry, notes.get(key)) for key, entry in value.items()})
-    if note.get("fields") == {} and np.asarray(value).dtype == object:
-        return Struct()  # SciPy has no form for a struct without fields.
+    if "fields" in note and not np.size(value):
+        return Struct()
     if isinstance(value, str) and note.get("json"):
         return np.array(json.loads(value)) if note["array"] else json.loads(value)
     if not isinstance(value, np.ndarray):
