@@ -40,11 +40,22 @@ def checked_table(estimator: Any, X: Any, *, reset: bool) -> Table:
     plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub"
     if not (plain or np.ma.isMaskedArray(X)):
         if isinstance(X, (list, tuple, np.ndarray)) and np.asarray(X).dtype.kind in "OSUT":
-            X = as_real(np.asarray(X, dtype=object), "X")  # check_array would read "1.5" as 1.5
+            X = _numbers_only(X)
         X = check_array(X, ensure_all_finite=False, estimator=estimator, input_name="X")
     table = X if plain else as_table(X, "X")
     check_columns(estimator, X, table.shape[1], reset=reset)
     return table
+
+
+def _numbers_only(X: Any) -> Any:
+    """Convert boxed values before `check_array` does, which would read the text "1.5" as 1.5."""
+    try:
+        return as_real(np.asarray(X, dtype=object), "X")
+    except ValueError as error:
+        # scikit-learn expects a TypeError for what is neither a number nor text.
+        if isinstance(error.__cause__, TypeError):
+            raise TypeError(str(error)) from None
+        raise
 
 
 def checked_dask_array(estimator: Any, X: Any, *, reset: bool) -> Any:

@@ -57,10 +57,10 @@ def _unboxed(array: Array, name: str) -> Array:
             missing = value is None or type(value).__name__ == "NAType"  # pandas.NA
             numbers[place] = np.nan if missing else float(value)
         except (TypeError, ValueError) as error:
-            raise type(error)(
+            raise ValueError(
                 f"{name} must hold numbers, but has {reprlib.repr(value)} at "
                 f"{_place(name, place)}: {error}. Convert it, or leave out that row or column."
-            ) from None
+            ) from error
     return numbers
 
 
