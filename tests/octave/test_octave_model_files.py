@@ -1,6 +1,7 @@
 """Models cross between Python and Octave as MAT files."""
 
 import json
+from pathlib import Path
 
 import numpy as np
 import pytest
@@ -16,6 +17,7 @@ from sfa_tk import (
     sfa_load,
     sfa_save,
 )
+from sfa_tk.matlab import large_fields
 
 MODELS = {
     "linear": Model([2, 4], ax_type="SCD"),
@@ -78,6 +80,21 @@ def test_our_model_survives_being_saved_again_by_octave(octave, version, data, f
     sfa_save(hdl, filename)
     save_again(octave, filename, version)
     np.testing.assert_array_equal(sfa_execute(sfa_load(filename), xtst), sfa_execute(hdl, xtst))
+
+
+def test_the_manuals_script_joins_a_large_model(octave, data, filename, monkeypatch):
+    monkeypatch.setattr(large_fields, "MAX_STRUCT_BYTES", 100)
+    monkeypatch.setattr(large_fields, "PART_BYTES", 100)
+    hdl = MODELS["PCA2"].in_python((data[0],))
+    hdl.update(keep=np.array([True, False]), notes={"tags": ["a", "b"], "none": {}})
+    sfa_save(hdl, filename)
+    manual = (Path(__file__).parents[2] / "docs" / "saved-models.md").read_text(encoding="utf-8")
+    script = manual.split("```matlab\n")[1].split("```")[0]
+    octave.feval("char", path_in(octave, filename), store_as="name")
+    octave.eval(script.replace("'model.mat'", "name"))
+    assert octave.eval("islogical(strct.keep) && isempty(file.strct.SF);", nout=1)
+    y = octave.feval("sfa_execute", octave.get_pointer("strct"), data[1])
+    assert_close(y, sfa_execute(hdl, data[1]))
 
 
 def test_octaves_text_format_is_answered_with_v7(octave, data, filename):
