@@ -2,15 +2,16 @@
 
 from __future__ import annotations
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from typing import NamedTuple
 
 import numpy as np
 
 from sfa_tk.core.inputs.labels import Labels
-from sfa_tk.core.inputs.tables import refuse_overflow, row_blocks
+from sfa_tk.core.inputs.tables import refuse_overflow
 from sfa_tk.core.inputs.views import EPS, Array, Subset, Table
-from sfa_tk.core.runtime.threads import share
+from sfa_tk.core.spaces.blocks import Blocks, over_blocks
+from sfa_tk.core.spaces.space import Space
 from sfa_tk.core.stats.accumulate import input_moments
 from sfa_tk.core.stats.column_moments import class_column_moments
 
@@ -21,8 +22,6 @@ _SINGULAR = 1e-10
 # Multiplying out (y - mean)² cancels terms as large as the squared distance of a class from the
 # centre, in its own deviations. Up to this size, that leaves 12 digits of the log-density.
 _CANCELLING = 1e4
-# A block of rows and its log-densities stay in the cache.
-_BLOCK_CELLS = 100_000
 
 
 class Gaussians(NamedTuple):
@@ -73,8 +72,8 @@ def _whiteners(model: Gaussians) -> tuple[Array, Array]:
     return np.array(whiteners), np.array(log_volumes)
 
 
-def _log_densities(model: Gaussians) -> Callable[[Array], Array]:
-    """Return the function from rows to ln(prior · density) of each class, up to a constant."""
+def _log_densities(model: Gaussians) -> tuple[Array, Callable[[Array], Array]]:
+    """Return a centre, and the function from rows less that to each class's ln(prior · density)."""
     whiteners, log_volumes = _whiteners(model)
     log_peaks = np.log(model.priors) - log_volumes
     aligned = model.covariances.ndim == 2
@@ -86,31 +85,31 @@ def _log_densities(model: Gaussians) -> Callable[[Array], Array]:
             distances.append(np.einsum("ij,ij->i", white, white))
         return log_peaks - np.transpose(distances) / 2
 
+    origin = np.zeros(model.means.shape[1])
     if not aligned:
-        return class_by_class
+        return origin, class_by_class
     centre = model.priors @ model.means
     offsets, precisions = model.means - centre, whiteners**2
     remoteness = (offsets**2 * precisions).sum(axis=1)
     constant, linear, quadratic = log_peaks - remoteness / 2, offsets * precisions, precisions / -2
 
-    def multiplied_out(rows: Array) -> Array:
+    def multiplied_out(z: Array) -> Array:
         """Serve all classes with two matrix products."""
-        z = rows - centre
         return z @ linear.T + z**2 @ quadratic.T + constant
 
-    return class_by_class if remoteness.max() > _CANCELLING else multiplied_out
+    return (origin, class_by_class) if remoteness.max() > _CANCELLING else (centre, multiplied_out)
 
 
 def classify_gaussian(
     model: Gaussians, y: Table, name: str, posteriors: Array | None = None
 ) -> Array:
     """Return the index of each row's most probable class, and fill `posteriors` if given."""
-    log_densities = _log_densities(model)
+    centre, log_densities = _log_densities(model)
     codes = np.empty(len(y), dtype=np.intp)
 
-    def work(blocks: Iterator[slice]) -> None:
-        for block in blocks:
-            scores = log_densities(y[block])
+    def work(blocks: Blocks) -> None:
+        for block, z in blocks:
+            scores = log_densities(z[1:].T)
             if not np.isfinite(scores).all():
                 refuse_overflow(y, name)
             codes[block] = scores.argmax(axis=1)
@@ -118,5 +117,5 @@ def classify_gaussian(
                 densities = np.exp(scores - scores.max(axis=1, keepdims=True))
                 posteriors[block] = densities / densities.sum(axis=1, keepdims=True)
 
-    share(work, row_blocks(len(y), 1 + _BLOCK_CELLS // sum(model.means.shape)))
+    over_blocks(y, Space(centre), work)
     return codes
