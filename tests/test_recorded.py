@@ -1,4 +1,4 @@
-"""Every field of every recording of sfa-tk 1.0.1 and rSFA 1.5 is reproduced."""
+"""Every field of every recording of sfa-tk 1.0.1, qforms-tk and rSFA 1.5 is reproduced."""
 
 from pathlib import Path
 
@@ -170,7 +170,17 @@ def check_gauss(rec):
     close(prob, rec["prob"])
 
 
+def check_stimuli(rec):
+    H, f, r = rec["H"], rec["f"], rec["r"]
+    close(tk.optimal_stimulus(H, f, r, 1e-10), rec["xp"])
+    close(tk.optimal_stimulus(-H, -f, r), rec["xm"])
+    V, d = tk.invariances(H, f, rec["xp"])
+    close_up_to_sign(V, rec["V"])
+    close(d, rec["d"])
+
+
 CHECKS = {
+    "stimuli": check_stimuli,
     "helpers": check_helpers,
     "sfa1": check_model,
     "sfa2": check_model,
@@ -183,7 +193,7 @@ CHECKS = {
 
 
 def test_all_recordings_are_present():
-    assert len(NAMES) == 15
+    assert len(NAMES) == 16
 
 
 @pytest.mark.parametrize("name", NAMES)

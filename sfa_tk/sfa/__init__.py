@@ -3,8 +3,10 @@
 from sfa_tk.sfa.eta import eta
 from sfa_tk.sfa.etaval import etaval
 from sfa_tk.sfa.expansion import expansion
+from sfa_tk.sfa.invariances import invariances
 from sfa_tk.sfa.leta import leta
 from sfa_tk.sfa.nl_regress import nl_regress
+from sfa_tk.sfa.optimal_stimulus import optimal_stimulus
 from sfa_tk.sfa.sfa1 import sfa1
 from sfa_tk.sfa.sfa1_create import sfa1_create
 from sfa_tk.sfa.sfa2 import sfa2
@@ -23,8 +25,10 @@ __all__ = [
     "eta",
     "etaval",
     "expansion",
+    "invariances",
     "leta",
     "nl_regress",
+    "optimal_stimulus",
     "sfa1",
     "sfa1_create",
     "sfa2",

@@ -55,6 +55,12 @@ def test_getHf_demo(demo):
     assert_allclose(found["H"] / found["f"][0], [[0, 0], [0, -2]], atol=0.01)
 
 
+def test_receptive_fields(demo):
+    found = demo("receptive_fields", "--sequences", "400", "--components", "14")
+    # A complex cell answers a grating whatever its phase. A simple cell would keep nothing.
+    assert np.median(found["kept"]) > 0.6
+
+
 def test_expansion_demo(demo):
     linear, expanded = demo("expansion_demo")["outputs"].values()
     slow = np.sin(np.linspace(0, 2 * np.pi, len(linear)))
