@@ -14,7 +14,6 @@ from sfa_tk.sfa.sfa_execute import outputs
 from sfa_tk.sfa.sfa_handle import SFAHandle
 
 _EAGER_CELLS = 4_000_000
-_MODEL_FIELDS = {"deg", "avg0", "W0", "avg1", "SF"}
 
 
 @dataclass(repr=False, eq=False)
@@ -53,5 +52,5 @@ def leading_outputs(
         return y[:, :count], y
     leading = outputs(hdl, x, name, count)
     # A plain copy is safe from edits of the handle, and from sfa_clearall.
-    fields = deepcopy({key: hdl[key] for key in hdl.keys() & _MODEL_FIELDS})
+    fields = {k: v if callable(v) else deepcopy(v) for k, v in hdl.items() if k != "myB"}
     return leading, Deferred(fields, x, name, leading)

@@ -74,7 +74,7 @@ def load_models(opts: Opts) -> tuple[SFAHandle, GaussHandle, GaussHandle]:
             key: gauss_from_fields(model_fields(strct, "gauss"))
             for key, strct in fields.get(PENDING_CLASSIFIERS, {}).items()
         }
-        hdl = sfa_from_fields(fields, opts.get("expansion"))
+        hdl = sfa_from_fields(fields, opts.expansion or None)
     require_trained(hdl)
     hdg, hdgx = (pending.get(key) or gaussLoad(opts[key]) for key in _KEYS[1:])
     for key, classifier, fits in (

@@ -27,6 +27,12 @@ def checked_test_labels(realc_tst: Any, rows: int, classes: Array) -> Array | No
         return None
     labels = as_labels(realc_tst, "realc_tst", rows)
     require_same_kind(labels, "realc_tst", classes, "the training set")
+    if not np.isin(classes, labels).any():
+        raise ValueError(
+            f"realc_tst holds labels such as {labels[0].item()!r}, and none of the training "
+            f"classes, such as {classes[0].item()!r}, so every prediction would count as an "
+            "error. Write the labels of both sets alike, or pass None for realc_tst."
+        )
     return labels
 
 

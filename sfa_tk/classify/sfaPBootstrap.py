@@ -11,7 +11,8 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from sfa_tk.classify.add_noisy_copies import as_arrays, with_copies
-from sfa_tk.classify.training_set import TrainingSet, planned_dimensions, training_set
+from sfa_tk.classify.plan import Plan, planned
+from sfa_tk.classify.training_set import TrainingSet, training_set
 from sfa_tk.core.inputs.checks import as_count, as_number, as_switch
 from sfa_tk.core.inputs.labels import require_classes
 from sfa_tk.core.inputs.views import Array
@@ -38,7 +39,7 @@ def sfaPBootstrap(
     x : array_like, shape (n, d)
         The rows.
     opts : dict, optional
-        ``deg`` and ``pp_range`` give D.
+        ``deg``, ``pp_range`` and any ``expansion`` give D.
     pars : dict, optional
         ``doPB=0`` warns instead of adding. ``ncopies`` above 0 asks for that many copies in any
         case. See `add_noisy_copies` for the noise.
@@ -55,7 +56,14 @@ def sfaPBootstrap(
     """
     data = training_set(x, realclass)
     require_classes(data.labels, "realclass")
-    return as_arrays(bootstrapped(data, planned_dimensions(data, Opts(opts))[2], Pars(pars)))
+    return as_arrays(bootstrapped(data, planned(data, Opts(opts)).dim, Pars(pars)))
+
+
+def augmented(data: TrainingSet, plan: Plan, pars: Pars) -> TrainingSet:
+    """Return the set that a classification trains on. Shrinkage replaces the automatic copies."""
+    if plan.shrinkage == 0:
+        return bootstrapped(data, plan.dim, pars)
+    return with_copies(data, as_count(pars.ncopies, "pars.ncopies", 0), pars)
 
 
 def bootstrapped(data: TrainingSet, dim: int, pars: Pars) -> TrainingSet:

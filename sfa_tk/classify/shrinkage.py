@@ -11,33 +11,40 @@ from sfa_tk.classify.training_set import TrainingSet
 from sfa_tk.core.fit.shrunk import shrunk_functions
 from sfa_tk.core.inputs.examples import in_memory
 from sfa_tk.core.inputs.source import Source
-from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.inputs.views import Array, Mapped
 from sfa_tk.core.models.feature_map import FeatureMap
-from sfa_tk.core.spaces.space import Polynomial, Space
+from sfa_tk.core.spaces.space import Custom, Polynomial, Space, typical_row
 from sfa_tk.core.spaces.whitening import Whitening
 from sfa_tk.core.stats.accumulate import accumulate
 from sfa_tk.core.stats.graphs import Graph
 from sfa_tk.matlab.arguments import Range, shrunk
+from sfa_tk.sfa.function_space import custom_function
 from sfa_tk.sfa.sfa_handle import SFAHandle
 
 
 def shrunk_linear(
-    data: TrainingSet, white: Whitening, sfa_range: Range, shrinkage: float | None
+    data: TrainingSet, white: Whitening, sfa_range: Range, shrinkage: float | None, literal: int
 ) -> SFAHandle:
     """Return a trained linear object. A `shrinkage` of None is chosen from the data."""
     space = Polynomial(white.mean, white.W, 1)
-    hdl = _slow_functions(data, white, space, 0 * white.variances, sfa_range, shrinkage)
+    hdl = _slow_functions(data, white, space, 0 * white.variances, sfa_range, shrinkage, literal)
     hdl.update(SF=hdl.SF @ white.W, avg0=white.mean)
     return hdl
 
 
-def train_shrunk_quadratic(
+def train_shrunk_expanded(
     hdl: SFAHandle, data: TrainingSet, white: Whitening, sfa_range: Range, shrinkage: float | None
 ) -> None:
-    """Give a new quadratic object the fields that its three steps would."""
-    space = Polynomial(white.mean, white.W, 2)
+    """Give a new expanded object the fields that its three steps would."""
+    space: Space = Polynomial(white.mean, white.W, 2)
+    if "expansion" in hdl:
+        expand = custom_function(hdl, data.x, white.mean, white.W)
+        hdl.xp_range = expand(data.x[:2]).shape[1]
+        space = Custom(expand, typical_row(Mapped(data.x, expand, hdl.xp_range)))
     signal = accumulate(Source(data.x, "x"), space, Graph()).signal
-    slow = _slow_functions(data, white, space, signal.mean, sfa_range, shrinkage)
+    slow = _slow_functions(
+        data, white, space, signal.mean, sfa_range, shrinkage, hdl.get("literal", 0)
+    )
     counts, rows = data.labels.counts, len(data.x)
     # Linear SFA sums over the pairs, where SVDSFA averages.
     DSF = slow.DSF / (counts @ (counts - 1) / 2 - 1)
@@ -54,6 +61,7 @@ def _slow_functions(
     mean: Array,
     sfa_range: Range,
     shrinkage: float | None,
+    literal: int,
 ) -> SFAHandle:
     """Return a linear object whose ``SF`` applies to the features of `space`, less `mean`."""
     basis, shrinkage = shrunk_functions(
@@ -65,6 +73,7 @@ def _slow_functions(
             "apart. Raise opts.deg or opts.pp_range."
         )
     narrowed = data._replace(x=FeatureMap(space, mean, basis).apply(data.x, "x"))
-    hdl = linear_model(narrowed, None, shrunk(sfa_range, "opts.sfa_range", len(basis)))
+    sfa_range = shrunk(sfa_range, "opts.sfa_range", len(basis))
+    hdl = linear_model(narrowed, None, sfa_range, literal=literal)
     hdl.update(SF=hdl.SF @ basis, shrinkage=shrinkage)
     return hdl

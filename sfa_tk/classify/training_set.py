@@ -10,8 +10,7 @@ from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.labels import Labels, as_labels, encode, require_classes, require_same_kind
 from sfa_tk.core.inputs.tables import as_table
 from sfa_tk.core.inputs.views import Array, Table
-from sfa_tk.core.spaces.monomials import expanded_dim, require_affordable
-from sfa_tk.matlab.arguments import Range, as_range, is_nothing, range_size, require_within
+from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import named_columns
 from sfa_tk.matlab.options import Opts
 
@@ -65,22 +64,3 @@ def require_described(data: TrainingSet, opts: Opts, test_labels: Array | None =
         counts = {len(listed)}
     if not is_nothing(opts.nclass) and as_count(opts.nclass, "opts.nclass") not in counts:
         raise ValueError(f"opts.nclass is {opts.nclass}, not {max(counts)} classes. {remedy}")
-
-
-def planned_dimensions(data: TrainingSet, opts: Opts) -> tuple[int, Range, int]:
-    """Return the degree, ``pp_range`` and the expanded dimension."""
-    degree = as_count(opts.deg, "opts.deg", 1, 2)
-    rows, columns = data.x.shape
-    pp_range: Range = columns
-    if not is_nothing(opts.pp_range):
-        pp_range = as_range(opts.pp_range, "opts.pp_range")
-        require_within(pp_range, "opts.pp_range", columns, "x")
-    elif degree == 2:
-        room = rows / 5 - len(data.labels.classes)
-        pp_range = min(
-            columns, next((n for n in range(50, 12, -1) if expanded_dim(n, 2) <= room), 12)
-        )
-    dim = expanded_dim(range_size(pp_range), degree)
-    limit = as_count(opts.max_xp_dim, "opts.max_xp_dim")
-    require_affordable(dim, limit, "opts.pp_range", "opts.max_xp_dim")
-    return degree, pp_range, dim

@@ -41,7 +41,7 @@ class Settings(Struct):
     def __setitem__(self, key: str, value: Any) -> None:
         defaults = _DEFAULTS[type(self)]
         if key not in defaults:
-            homes = _HOMES.get(_plain(str(key)))
+            homes = _HOMES.get(_plain(str(key))) or _FOREIGN.get(_plain(str(key)))
             if homes:
                 raise ValueError(
                     f"{_TITLES[type(self)]}.{key} is not a setting and would have no effect. "
@@ -63,7 +63,7 @@ class Settings(Struct):
 
 
 def _plain(key: str) -> str:
-    return key.replace("_", "").lower()
+    return key.replace("_", "").replace(".", "").lower()
 
 
 def _warn_of_near_miss(title: str, key: str) -> None:
@@ -77,6 +77,18 @@ def _warn_of_near_miss(title: str, key: str) -> None:
 
 
 _HOMES: dict[str, list[str]] = {}
+# Keys of rSFA and V2.8 that have another place here, as `_plain` writes them.
+_FOREIGN = {
+    "sfaexpandfun": ["opts.expansion"],
+    "xpdimfun": ["opts.xp_dim"],
+    "xprange": ["opts.pp_range, from which it follows"],
+    "clalgo": ["opts.CL.algo"],
+    "claligned": ["opts.CL.aligned"],
+    "clepsd": ["opts.CL.epsD"],
+    "pptype": ["the argument pp_type of sfa2_create; a classification always takes PCA2"],
+    "axtype": ["the argument ax_type of sfa1_create or sfa2_create"],
+    "regct": ["the argument reg_ct of sfa1_create or sfa2_create"],
+}
 _TITLES: dict[type, str] = {}
 _DEFAULTS: dict[type, dict[str, Any]] = {}
 
@@ -98,7 +110,11 @@ class Opts(Settings, title="opts"):
     deg: int = 2
     """1 for linear SFA, 2 for quadratic."""
     pp_range: Any = None
-    """Principal components that are expanded."""
+    """Principal components that are expanded. By default the classes help to choose them."""
+    expansion: Any = None
+    """``expansion(hdl, u)``, which takes the place of the quadratic expansion."""
+    xp_dim: Any = None
+    """``xp_dim(n)``, the number of columns that `expansion` makes of n. It is optional."""
     sfa_range: Any = None
     """Outputs kept in ``res.y``; all by default."""
     gaussdim: int | None = None

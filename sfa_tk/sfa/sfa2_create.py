@@ -39,7 +39,7 @@ def sfa2_create(
     reg_ct : float
         Must be 0, as in MATLAB.
     opts : dict, optional
-        ``epsC``, ``max_xp_dim`` and ``literal`` are read.
+        ``expansion``, ``xp_dim``, ``epsC``, ``max_xp_dim`` and ``literal`` are read.
     expansion : callable, optional
         ``expansion(hdl, u)`` takes the place of MATLAB's ``expansion.m``. It gets blocks of
         preprocessed rows, and each row of its result must depend on that input row alone.
@@ -69,6 +69,7 @@ def sfa2_create(
         **common_fields(sfa_range, ax_type, reg_ct),
     )
     for name, function in (("expansion", expansion), ("xp_dim", xp_dim)):
+        function = settings[name] if is_nothing(function) else function
         if callable(function):
             hdl[name] = function
         elif not is_nothing(function):

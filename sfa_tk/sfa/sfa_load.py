@@ -108,7 +108,7 @@ def _attach_expansion(hdl: SFAHandle, expansion: Expansion | None) -> None:
     if custom and not callable(expansion):
         raise ValueError(
             "it was trained with a custom expansion, and files hold no code. "
-            "Pass the function: sfa_load(filename, expansion=...)"
+            "Pass the function: sfa_load(filename, expansion=...), or set opts.expansion"
         )
     if custom:
         hdl.expansion = expansion

@@ -15,6 +15,7 @@ from sfa_tk import (
     sfa_classify,
     sfa_execute,
     sfaClassModel,
+    sfaClassPredict,
     sfaPBootstrap,
 )
 
@@ -72,11 +73,22 @@ def test_the_test_set_or_its_labels_may_be_absent(capsys):
 
 
 def test_unseen_test_labels_count_as_errors():
-    res = sfa_classify(*TRAIN, TEST[0], np.full(100, 9), {"classes": [0, 1, 2, 9], "nclass": 4})
-    assert_array_equal(res.errtst, [1, 1])
-    confmat, classerr = mk_confmat(np.full(100, 9), res.predT, 4, [9, 0, 1, 2])
-    assert_array_equal(confmat[:, 0], [0, *np.bincount(res.predT)])
+    labels = np.where(np.arange(100) < 60, 9, TEST[1])
+    res = sfa_classify(*TRAIN, TEST[0], labels, {"classes": [0, 1, 2, 9], "nclass": 4})
+    assert res.errtst[0] == (60 + np.sum(res.predT[60:] != labels[60:])) / 100
+    confmat, classerr = mk_confmat(labels[:60], res.predT[:60], 4, [9, 0, 1, 2])
+    assert_array_equal(confmat[:, 0], [0, *np.bincount(res.predT[:60])])
     assert_array_equal(classerr, [1, np.nan, np.nan, np.nan])
+
+
+def test_test_labels_that_share_no_class_with_training(tmp_path):
+    files = {key: tmp_path / key for key in ("sFilename", "gFilename", "xFilename")}
+    with pytest.raises(ValueError, match="none of the training classes"):
+        sfa_classify(*TRAIN, TEST[0], TEST[1] + 10, files)
+    assert not any(tmp_path.iterdir())
+    sfaClassModel(*TRAIN, files)
+    with pytest.raises(ValueError, match="none of the training classes"):
+        sfaClassPredict(TEST[0], TEST[1] + 10, files)
 
 
 @pytest.mark.parametrize("opts", [{}, {"deg": 1, "pp_range": 20}, {"gaussprj": 1}])

@@ -49,3 +49,23 @@ def test_a_misplaced_argument_is_not_printed_whole():
         with pytest.raises(ValueError) as error:
             call()
         assert len(str(error.value)) < 200
+
+
+@pytest.mark.parametrize(
+    ("key", "home"),
+    [
+        ("sfaExpandFun", r"opts\.expansion"),
+        ("xpDimFun", r"opts\.xp_dim"),
+        ("xpRange", r"opts\.pp_range"),
+        ("CLalgo", r"opts\.CL\.algo"),
+        ("CL.aligned", r"opts\.CL\.aligned"),
+        ("CL_epsD", r"opts\.CL\.epsD"),
+        ("pp_type", "pp_type of sfa2_create"),
+        ("ppType", "pp_type of sfa2_create"),
+        ("axType", "ax_type of"),
+        ("regCt", "reg_ct of"),
+    ],
+)
+def test_keys_of_rsfa_and_v28_are_answered_with_the_right_one(key, home):
+    with pytest.raises(ValueError, match=home):
+        tk.sfaClassModel(X, X[:, 0] > 0, {key: 1})
