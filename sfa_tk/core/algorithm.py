@@ -9,7 +9,7 @@ from __future__ import annotations
 from typing import NamedTuple
 
 from sfa_tk.core.fit.signs import leading_signs, polynomial_signs, probe_points
-from sfa_tk.core.fit.solve import polynomial_rank, solve
+from sfa_tk.core.fit.solve import polynomial_rank, ridge_rank, solve
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.models.feature_map import FeatureMap
@@ -18,6 +18,7 @@ from sfa_tk.core.spaces.whitening import Whitening, whiten
 from sfa_tk.core.stats.accumulate import accumulate
 from sfa_tk.core.stats.graphs import Graph
 from sfa_tk.core.stats.moments import Sums
+from sfa_tk.core.stats.outliers import refuse_if_drowning
 
 
 class SlowFeatures(NamedTuple):
@@ -55,15 +56,21 @@ def slow_features(
     return slowest(white, degree, sums, count)
 
 
-def slowest(white: Whitening, degree: int, sums: Sums, count: int | None) -> SlowFeatures:
+def slowest(
+    white: Whitening, degree: int, sums: Sums, count: int | None, shrinkage: float = 0.0
+) -> SlowFeatures:
     """Solve, given the sums of the monomials of whitened components, and keep the map."""
+    rank = polynomial_rank(white.W, white.errors, degree) if degree > 1 else None
+    deltas, weights, found = solve(
+        sums, count, ridge_rank(white, degree) if shrinkage else rank, shrinkage
+    )
+    if found < len(sums.signal.mean):
+        refuse_if_drowning(sums.outlier, degree, sums.signal.n, len(sums.signal.mean))
     if degree == 1:
         # Linear functions of the components are linear functions of the columns.
-        deltas, weights, _ = solve(sums, count)
         weights *= leading_signs(weights @ white.W * white.deviations)
         model = FeatureMap(Space(white.mean), white.mean, weights @ white.W)
     else:
-        deltas, weights, _ = solve(sums, count, polynomial_rank(white.W, white.errors, degree))
         points = probe_points(white.W, white.deviations)
         weights *= polynomial_signs(weights, sums.signal.mean, points, degree)
         model = FeatureMap(Polynomial(white.mean, white.W, degree), sums.signal.mean, weights)

@@ -45,7 +45,6 @@ class DaskSource(Source):
                 f"block {i + 1} of {self.name}",
                 {key: mark[low:high] for key, mark in local.items()},
                 [start - low for start in starts],
-                max(offsets[i], self.context) - low,
             )
             # Dask would take apart arguments that are tuples or dataclasses; not so a partial's.
             leaf = partial(_measured, measure, self.change, outline, offsets[i] - low)
@@ -68,10 +67,9 @@ class DaskSource(Source):
         order = np.argsort(rows)
         return self.x[rows[order]].compute()[np.argsort(order)]
 
-    def in_memory(self) -> Source:
-        """Fetch all rows."""
-        marks = {key: np.asarray(mark) for key, mark in self.marks.items()}
-        return Source(self.take(slice(None)), self.name, marks, self.starts, self.context)
+    def subset(self, rows: Array) -> Any:
+        """Return a Dask array of some rows."""
+        return self.x[rows]
 
     @staticmethod
     def stacked(tables: Sequence[Any], names: Sequence[str]) -> Any:
@@ -120,6 +118,28 @@ def applied(
     )
 
 
+def with_neighbours(
+    function: Callable[[Array, Array], Array], X: Any, mark: Array, depth: int, columns: int
+) -> Any:
+    """Apply ``function(rows, mark)`` lazily to blocks that overlap by `depth` rows."""
+    array = require("dask.array", "A Dask array", "dask")
+    depths = {0: depth, 1: 0}
+    marks = array.from_array(mark[:, None], chunks=(X.chunks[0], 1))
+    X, marks = (array.overlap.overlap(a, depths, "none") for a in (X, marks))
+    y = array.map_blocks(
+        partial(_with_mark, function),
+        X,
+        marks,
+        chunks=(X.chunks[0], columns),
+        meta=np.empty((0, 0)),
+    )
+    return array.overlap.trim_internal(y, depths, "none")
+
+
+def _with_mark(function: Callable[[Array, Array], Array], rows: Array, mark: Array) -> Array:
+    return function(rows, mark[:, 0])
+
+
 def _mapped(function: Callable[[Any, str], Any], empty: Any, x: Any, block_id: Any = (0,)) -> Any:
     name = f"block {block_id[0] + 1} of X"
     return function(as_table(x, name), name) if len(x) else empty
@@ -138,6 +158,8 @@ def _measured(
     if overlap:
         names = [f"the rows before {outline.name}", outline.name]
         x = Joined([np.concatenate(before)[-overlap:], x], names)
+        context = outline.marks.get("context", False) | (np.arange(len(x)) < overlap)
+        marks = {**marks, "context": context}
     source = replace(outline, x=x, marks={**outline.marks, **marks})
     return measure(change(source) if change else source)
 

@@ -1,29 +1,90 @@
-"""Input that is one table or several separate sequences."""
+"""A time series as users pass it: one table or several sequences, with times, groups, weights."""
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
+from sfa_tk.core.inputs.labels import as_labels
+from sfa_tk.core.inputs.marks import as_times, as_weights, index_times
 from sfa_tk.core.inputs.source import Source, joined
 from sfa_tk.estimators.dask_source import source_of
+from sfa_tk.estimators.validation import is_dask
+
+_CHECKS = {
+    "times": as_times,
+    "groups": lambda groups, rows: as_labels(groups, "groups", rows),
+    "weights": as_weights,
+}
 
 
 def is_sequences(X: Any) -> bool:
-    """Tell whether `X` is a list of tables."""
-    return isinstance(X, (list, tuple)) and any(np.ndim(x) == 2 for x in (*X[:1], *X[-1:]))
+    """Tell whether `X` is a list of tables or a 3-D array."""
+    if isinstance(X, (list, tuple)):
+        return any(np.ndim(x) == 2 for x in (*X[:1], *X[-1:]))
+    return getattr(X, "ndim", None) == 3
 
 
-def series_source(estimator: Any, X: Any, *, reset: bool, verbose: bool = False) -> Source:
-    """Check a table, a Dask array or a list of them, and present it to the engine."""
-    if not is_sequences(X):
-        return source_of(estimator, X, reset=reset, verbose=verbose)
+def series_source(
+    estimator: Any, X: Any, *, reset: bool, verbose: bool = False, **marks: Any
+) -> Source:
+    """Check a time series, and present it to the engine.
+
+    Parameters
+    ----------
+    estimator : estimator
+        Its columns are set from `X` with `reset`, and otherwise checked.
+    X : table, Dask array, list of them, or 3-D array
+    reset, verbose : bool
+    **marks
+        ``times``, ``groups`` and ``weights``, each None or with a value for every row. For several
+        sequences they may also have an entry for every sequence. Without ``times``, a data frame's
+        time index serves.
+
+    Returns
+    -------
+    Source
+    """
+    if is_sequences(X):
+        source = _joined_sequences(estimator, X, reset, verbose)
+        marks = {key: flattened(value, [*map(len, X)]) for key, value in marks.items()}
+    else:
+        source = _indexed_source(estimator, X, reset, verbose)
+    checked = {
+        key: _CHECKS[key](value.compute() if is_dask(value) else value, len(source))
+        for key, value in marks.items()
+        if value is not None
+    }
+    return replace(source, marks={**source.marks, **checked}) if checked else source
+
+
+def flattened(value: Any, lengths: list[int]) -> Any:
+    """Return one value per row, given those, or a value or an array for each sequence."""
+    if value is None or np.isscalar(value) or len(value) != len(lengths):
+        return value
+    entries = [np.asarray(getattr(entry, "values", entry)) for entry in value]
+    if any(entry.shape not in ((), (length,)) for entry, length in zip(entries, lengths)):
+        raise ValueError(
+            "times, groups and sample_weight need for each sequence of X one value, or as many as "
+            "it has rows."
+        )
+    return np.concatenate([np.broadcast_to(e, n) for e, n in zip(entries, lengths) if n])
+
+
+def _indexed_source(estimator: Any, X: Any, reset: bool, verbose: bool) -> Source:
+    source = source_of(estimator, X, reset=reset, verbose=verbose)
+    times = None if type(X) is np.ndarray else index_times(X)
+    return source if times is None else replace(source, marks={"times": times})
+
+
+def _joined_sequences(estimator: Any, X: Any, reset: bool, verbose: bool) -> Source:
     sources: list[Source] = []
     for i, x in enumerate(X):
         if np.shape(x)[:1] != (0,):
             try:
-                source = source_of(estimator, x, reset=reset and not sources, verbose=verbose)
+                source = _indexed_source(estimator, x, reset and not sources, verbose)
             except ValueError as error:
                 raise ValueError(f"In the sequence X[{i}]: {error}") from None
             source.name = f"X[{i}]"

@@ -3,19 +3,22 @@
 from __future__ import annotations
 
 import copy
+import warnings
 from typing import Any
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from sfa_tk.core.algorithm import SlowFeatures
-from sfa_tk.core.fit.series import Series
+from sfa_tk.core.fit.series import NoPairs, Series, SeriesFit
+from sfa_tk.core.fit.train import as_shrinkage
 from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.tables import as_table
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.models.feature_map import FeatureMap, with_constant
+from sfa_tk.core.models.slowness import measured_deltas, timescales
+from sfa_tk.core.runtime.locks import lock_of
 from sfa_tk.core.spaces.monomials import (
     MAX_EXPANDED_DIM,
     expanded_dim,
@@ -24,66 +27,26 @@ from sfa_tk.core.spaces.monomials import (
 )
 from sfa_tk.core.spaces.space import Polynomial, Space
 from sfa_tk.core.stats.timeline import Timeline
-from sfa_tk.estimators.dask_source import applied
 from sfa_tk.estimators.sequences import is_sequences, series_source
+from sfa_tk.estimators.series_transform import EachSequence, OneTable
+from sfa_tk.estimators.validation import fitted_names
 
 # What a solve sets, and partial_fit outdates.
 _SOLVED = frozenset(
-    [
-        "_features",
-        "_n_features_out",
-        "n_components_",
-        "delta_values_",
-        "mean_",
-        "components_",
-        "whitening_",
-        "expansion_mean_",
-    ]
+    {
+        *("_model", "_timeline", "_mixing", "_n_features_out", "n_components_", "components_"),
+        *("mean_", "whitening_", "expansion_mean_", "delta_values_", "timescales_", "shrinkage_"),
+        *("correlations_", "n_samples_used_", "n_pairs_used_", "n_missing_", "time_step_"),
+    }
 )
 
 
-class _OneTable(TransformerMixin):
-    """Holds the transform of a single table, which scikit-learn wraps for ``set_output``."""
-
-    _features: SlowFeatures
-
-    def transform(self, X: Any) -> Any:
-        model = self._features.model
-        return applied(self, X, model.apply, lambda: np.empty((0, len(model.weights))))
-
-
-class _EachSequence:
-    """Splits a list before that wrapper sees it, since the wrapper expects one table."""
-
-    n_components_: int
-
-    def transform(self, X: Any) -> Any:
-        """Return the slow features of each row.
-
-        Parameters
-        ----------
-        X : array_like or Dask array of shape (n_samples, n_features), or a list of them
-
-        Returns
-        -------
-        ndarray of shape (n_samples, n_components_)
-            A lazy Dask array for a Dask array, and a list for a list of sequences.
-        """
-        one = super().transform  # type: ignore[misc]
-        if not is_sequences(X):
-            return one(X)
-        return [one(x) if len(x) else np.empty((0, self.n_components_)) for x in X]
-
-    def fit_transform(self: Any, X: Any, y: Any = None) -> Any:
-        """Fit to `X`, then transform it."""
-        return self.fit(X).transform(X)
-
-
-class SFA(_EachSequence, _OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator):
+class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator):
     """Slow Feature Analysis: the polynomials of a time series that change most slowly.
 
     The outputs have zero mean and unit variance (over n - 1), are uncorrelated, and come slowest
-    first. Unless `n_pca` is set, they do not depend on the units or offsets of the columns.
+    first. Unless `n_pca` is set, they do not depend on the units or offsets of the columns. A row
+    with NaN is a gap: every pair of complete rows is used.
 
     Parameters
     ----------
@@ -92,20 +55,42 @@ class SFA(_EachSequence, _OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimat
     degree : int, default=1
         Degree of the polynomials.
     n_pca : int, optional
-        Use only this many principal components of the input.
+        Use only this many principal components of the input, delays included.
     lag : int, default=1
         Differences are taken between samples this far apart.
+    delays : int, default=0
+        Add so many earlier rows to each row, as further columns.
+    delay_step : int, default=1
+        The distance between those rows.
+    shrinkage : float or "auto", default="auto"
+        A ridge that keeps the outputs from tracing slow curves through noise. ``"auto"`` is 0 with
+        five pairs of rows for each monomial, and with fewer is chosen on held-out stretches. Above
+        0, the order of the outputs weighs their slowness against the size of their weights.
     max_xp_dim : int, default=20000
         The largest number of monomials that is accepted.
     verbose : bool, default=False
-        Show a progress bar.
+        Show progress bars.
 
     Attributes
     ----------
     delta_values_ : ndarray of shape (n_components_,)
         The outputs' mean squared differences.
-    mean_ : ndarray of shape (n_features_in_,)
-        The mean of the input.
+    timescales_ : ndarray of shape (n_components_,)
+        The number of rows after which each output's autocorrelation falls to 1/e, if it falls
+        exponentially. It is 0 for an output that is no slower than white noise.
+    correlations_ : ndarray of shape (n_components_, n_features_in_)
+        The correlation of each output with each input column; 0 for a constant column.
+    shrinkage_ : float
+        The shrinkage in use.
+    n_samples_used_, n_pairs_used_ : int
+        The rows and the pairs of rows that the fit rests on.
+    n_missing_ : ndarray of shape (n_features_in_,)
+        The NaNs in each column.
+    time_step_ : float or None
+        The usual time between two rows, in seconds for dates; None without times.
+    mean_ : ndarray of shape (n_features_in_ * (delays + 1),)
+        The mean of the input. With delays, the input of this and the next attributes is the row
+        itself, followed by the earlier rows from the latest to the earliest.
     components_ : ndarray of shape (n_components_, n_monomials)
         For degree 1, ``(X - mean_) @ components_.T`` is ``transform(X)``. For higher degrees, the
         weights on the monomials of ``(X - mean_) @ whitening_.T``, less ``expansion_mean_``.
@@ -134,6 +119,9 @@ class SFA(_EachSequence, _OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimat
         degree: int = 1,
         n_pca: int | None = None,
         lag: int = 1,
+        delays: int = 0,
+        delay_step: int = 1,
+        shrinkage: float | str = "auto",
         max_xp_dim: int = MAX_EXPANDED_DIM,
         verbose: bool = False,
     ) -> None:
@@ -141,30 +129,65 @@ class SFA(_EachSequence, _OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimat
         self.degree = degree
         self.n_pca = n_pca
         self.lag = lag
+        self.delays = delays
+        self.delay_step = delay_step
+        self.shrinkage = shrinkage
         self.max_xp_dim = max_xp_dim
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any = None) -> SFA:
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        times: Any = None,
+        groups: Any = None,
+    ) -> SFA:
         """Find the slow features. If that fails, an earlier fit stays as it was.
 
         Parameters
         ----------
-        X : array_like or Dask array of shape (n_samples, n_features), or a list of them
-            Samples in time order. The entries of a list are separate sequences.
+        X : array_like or Dask array of shape (n_samples, n_features), or several sequences
+            Samples in time order. A list of tables, or a 3-D array, holds separate sequences.
         y : ignored
+        sample_weight : array_like of shape (n_samples,), optional
+            A pair weighs as much as its lighter row, and a row of weight 0 is a gap.
+        times : array_like of shape (n_samples,), optional
+            Numbers or dates; by default a data frame's time index. Absent rows are then gaps, and
+            a new sequence starts where the clock goes back.
+        groups : array_like of shape (n_samples,), optional
+            The rows with one label form one sequence.
 
         Returns
         -------
         self
         """
         draft = copy.copy(self)
-        source = series_source(draft, X, reset=True, verbose=self.verbose)
-        draft._keep(draft._planned(None, whole=True).fit(source))
-        draft._solve()
+        marks = {"times": times, "groups": groups, "weights": sample_weight}
+        source = series_source(draft, X, reset=True, verbose=self.verbose, **marks)
+        if sample_weight is not None and not source.marks["weights"].any():
+            raise ValueError("Every sample_weight is zero. Give some rows a weight above zero.")
+        try:
+            series, solution = draft._planned(None, whole=True).fit(source)
+        except NoPairs as error:
+            cause = error.usage.complaint(fitted_names(draft), error.timeline.history)
+            raise ValueError(f"{error} {cause or ''}".strip()) from None
+        draft._keep(series)
+        draft._adopt(solution)
         self.__dict__ = draft.__dict__
         return self
 
-    def partial_fit(self, X: Any, y: Any = None, *, new_sequence: bool = False) -> SFA:
+    def partial_fit(
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        times: Any = None,
+        groups: Any = None,
+        new_sequence: bool = False,
+    ) -> SFA:
         """Add samples that follow those of the last call. A refused call changes nothing.
 
         Any split of the data gives what `fit` gives on the whole. With `n_pca` above degree 1,
@@ -172,9 +195,11 @@ class SFA(_EachSequence, _OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimat
 
         Parameters
         ----------
-        X : array_like or Dask array of shape (n_samples, n_features), or a list of them
-            Each entry of a list is a new sequence.
+        X : array_like or Dask array of shape (n_samples, n_features), or several sequences
+            Each of several sequences is a new one.
         y : ignored
+        sample_weight, times, groups : array_like of shape (n_samples,), optional
+            As for `fit`. A group continues where it was in an earlier call.
         new_sequence : bool, default=False
             Take no difference between these samples and the earlier ones.
 
@@ -182,72 +207,48 @@ class SFA(_EachSequence, _OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimat
         -------
         self
         """
-        earlier = self.__dict__.get("_series")
-        draft = self if earlier else copy.copy(self)
-        source = series_source(draft, X, reset=not earlier, verbose=self.verbose)
-        if not (new_sequence or is_sequences(X)):
-            source.starts = ()
-        draft._keep(draft._planned(earlier, whole=False).add(source))
-        self.__dict__ = draft.__dict__
+        with lock_of(self):
+            earlier = self.__dict__.get("_series")
+            if earlier is None and "_model" in self.__dict__:
+                raise ValueError(
+                    "This model was saved without its sums, so partial_fit cannot continue it. "
+                    "Save it with the sums, or start again with a clone."
+                )
+            draft = self if earlier else copy.copy(self)
+            marks = {"times": times, "groups": groups, "weights": sample_weight}
+            source = series_source(draft, X, reset=not earlier, verbose=self.verbose, **marks)
+            if not (new_sequence or is_sequences(X)):
+                source.starts = ()
+            draft._keep(draft._planned(earlier, whole=False).add(source))
+            self.__dict__ = draft.__dict__
         return self
 
-    def _planned(self, earlier: Series | None, whole: bool) -> Series:
-        """Check the parameters, and return a series that has them."""
-        columns = self.n_features_in_
-        degree, timeline = as_count(self.degree, "degree"), Timeline(as_count(self.lag, "lag"))
-        count = None if self.n_components is None else as_count(self.n_components, "n_components")
-        n_pca = None if self.n_pca is None else as_count(self.n_pca, "n_pca", 1, columns)
-        _require_components(count, expanded_dim(n_pca or columns, degree))
-        if degree > 1:
-            require_affordable(
-                expanded_dim((whole and n_pca) or columns, degree),
-                as_count(self.max_xp_dim, "max_xp_dim"),
-                "degree or n_pca" if whole else "degree or the columns (n_pca helps only fit)",
-                "max_xp_dim",
-            )
-        if earlier is None:
-            return Series(timeline, degree, count, n_pca)
-        if earlier.is_closed or (earlier.timeline, earlier.degree) != (timeline, degree):
-            raise ValueError(
-                "partial_fit cannot continue after degree or lag has changed, or after fit with "
-                "n_pca above degree 1. Start again with a clone, and use partial_fit throughout."
-            )
-        return Series(timeline, degree, count, n_pca, earlier.eps, earlier.stream)
+    def score(
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        times: Any = None,
+        groups: Any = None,
+    ) -> float:
+        """Return how slow the outputs are on `X`; higher is better.
 
-    def _keep(self, series: Series) -> None:
-        if "_features" in self.__dict__:
-            self.__dict__ = {key: value for key, value in vars(self).items() if key not in _SOLVED}
-        self._series = series
+        Parameters
+        ----------
+        X, y, sample_weight, times, groups
+            As for `fit`.
 
-    def _solve(self) -> None:
-        features = self._series.solve()
-        space, mean, weights = features.model
-        _require_components(self._series.n_components, len(weights))
-        self._features, self.delta_values_ = features, features.deltas
-        self.components_ = weights
-        self.n_components_ = self._n_features_out = len(weights)
-        if isinstance(space, Polynomial):
-            self.mean_, self.whitening_, self.expansion_mean_ = space.mean, space.W, mean
-        else:
-            self.mean_ = mean
-
-    def __getattr__(self, name: str) -> Any:
-        """Solve when a result is first needed after `partial_fit`, which thus stays cheap."""
-        if name not in _SOLVED or "_features" in self.__dict__:
-            raise AttributeError(f"This {type(self).__name__} has no attribute {name!r}.")
-        if "_series" not in self.__dict__:
-            raise NotFittedError("This SFA instance is not fitted yet. Call fit or partial_fit.")
-        try:
-            self._solve()
-        except ValueError as error:
-            # This is an AttributeError too, so hasattr and the notebook's display survive it.
-            raise NotFittedError(f"The samples so far give no solution. {error}") from None
-        return getattr(self, name)
-
-    @property
-    def _degree(self) -> int:
-        """The fitted degree, if there is one."""
-        return self._series.degree if "_series" in self.__dict__ else self.degree
+        Returns
+        -------
+        float
+            Minus the mean of the outputs' delta values: each one's mean squared difference on `X`
+            over its variance there. White noise scores -2, and nothing scores above 0.
+        """
+        model, timeline = self._model, self._timeline
+        marks = {"times": times, "groups": groups, "weights": sample_weight}
+        source = series_source(self, X, reset=False, **marks)
+        return -float(measured_deltas(model, timeline, source).mean())
 
     @available_if(lambda self: self._degree == 1)
     def inverse_transform(self, X: Any) -> Array:
@@ -262,12 +263,17 @@ class SFA(_EachSequence, _OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimat
         ndarray of shape (n_samples, n_features)
         """
         origin = np.zeros(self.n_components_)
-        mixing = FeatureMap(Space(origin), origin, self._features.covariances)
-        return mixing.apply(as_table(X, "X", len(origin)), "X") + self.mean_
+        mixing, table = (
+            FeatureMap(Space(origin), origin, self._mixing),
+            as_table(X, "X", len(origin)),
+        )
+        return mixing.apply(table, "X", gaps=True) + self.mean_[: self.n_features_in_]
 
     @available_if(lambda self: self._degree == 2)
     def quadratic_forms(self) -> tuple[Array, Array, Array]:
         """Return H, f and c such that output k is ``x @ H[k] @ x / 2 + f[k] @ x + c[k]``.
+
+        With delays, x is a row followed by its earlier rows.
 
         Returns
         -------
@@ -278,8 +284,93 @@ class SFA(_EachSequence, _OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimat
         weights = with_constant(self.components_, self.expansion_mean_)
         return input_forms(weights, self.mean_, self.whitening_)
 
+    def _planned(self, earlier: Series | None, whole: bool) -> Series:
+        """Check the parameters, and return a series that has them."""
+        degree, delays = as_count(self.degree, "degree"), as_count(self.delays, "delays", 0)
+        lag, delay_step = as_count(self.lag, "lag"), as_count(self.delay_step, "delay_step")
+        timeline, columns = Timeline(lag, delays, delay_step), self.n_features_in_ * (delays + 1)
+        count = None if self.n_components is None else as_count(self.n_components, "n_components")
+        n_pca = None if self.n_pca is None else as_count(self.n_pca, "n_pca", 1, columns)
+        shrinkage = as_shrinkage(self.shrinkage, "shrinkage")
+        _require_components(count, expanded_dim(n_pca or columns, degree))
+        if degree > 1 or delays:
+            lower = "degree or n_pca" if whole else "degree or the columns (n_pca helps only fit)"
+            require_affordable(
+                max(expanded_dim((whole and n_pca) or columns, degree), delays and columns),
+                as_count(self.max_xp_dim, "max_xp_dim"),
+                f"delays, {lower}" if delays else lower,
+                "max_xp_dim",
+            )
+        if earlier is None:
+            return Series(timeline, degree, count, n_pca, shrinkage)
+        if earlier.is_closed or (earlier.timeline, earlier.degree) != (timeline, degree):
+            raise ValueError(
+                "partial_fit cannot continue after degree, lag or the delays have changed, or "
+                "after a fit above degree 1 that dropped components, for n_pca or as largely "
+                "redundant. Start again with a clone, and use partial_fit throughout."
+            )
+        return Series(timeline, degree, count, n_pca, shrinkage, earlier.eps, earlier.stream)
+
+    def _keep(self, series: Series) -> None:
+        if "_model" in self.__dict__:
+            self.__dict__ = {key: value for key, value in vars(self).items() if key not in _SOLVED}
+        self._series = series
+
+    def _adopt(self, solution: SeriesFit) -> None:
+        """Set the fitted attributes."""
+        (model, deltas, covariances), deviations, shrinkage, usage, timeline = solution
+        _require_components(self._series.n_components, len(deltas))
+        complaint = usage.complaint(fitted_names(self), timeline.history)
+        if complaint:
+            warnings.warn(complaint, stacklevel=3)
+        columns = self.n_features_in_
+        self._timeline, self._mixing = timeline, covariances[:columns]
+        self.correlations_ = self._mixing.T / np.where(deviations, deviations, np.inf)[:columns]
+        self.delta_values_, self.timescales_ = deltas, timescales(deltas, timeline.lag)
+        self.shrinkage_, self.time_step_ = shrinkage, timeline.interval and abs(timeline.interval)
+        self.n_samples_used_, self.n_pairs_used_ = usage.rows, usage.pairs
+        self.n_missing_ = usage.missing
+        self._set_model(model)
+
+    def _set_model(self, model: FeatureMap) -> None:
+        space, mean, self.components_ = model
+        self.n_components_ = self._n_features_out = len(model.weights)
+        if isinstance(space, Polynomial):
+            self.mean_, self.whitening_, self.expansion_mean_ = space.mean, space.W, mean
+        else:
+            self.mean_ = mean
+        self._model = model
+
+    def __getattr__(self, name: str) -> Any:
+        """Solve when a result is first needed after `partial_fit`, which thus stays cheap."""
+        if name in _SOLVED:
+            with lock_of(self):
+                if not self.__sklearn_is_fitted__():
+                    raise NotFittedError("This SFA is not fitted yet. Call fit or partial_fit.")
+                try:
+                    if "_model" not in self.__dict__:
+                        self._adopt(self._series.solve())
+                except ValueError as error:
+                    # This is an AttributeError too, so hasattr and notebooks survive it.
+                    raise NotFittedError(f"The samples so far have no solution. {error}") from None
+                if name in self.__dict__:
+                    return self.__dict__[name]
+        raise AttributeError(f"This {type(self).__name__} has no attribute {name!r}.")
+
+    @property
+    def _degree(self) -> int:
+        """The fitted degree, if there is one."""
+        if "_model" in self.__dict__:
+            return self._model.space.degree
+        return self._series.degree if "_series" in self.__dict__ else self.degree
+
     def __sklearn_is_fitted__(self) -> bool:
-        return "_series" in self.__dict__
+        return "_series" in self.__dict__ or "_model" in self.__dict__
+
+    def __sklearn_tags__(self) -> Any:
+        tags = super().__sklearn_tags__()
+        tags.input_tags.allow_nan = True
+        return tags
 
 
 def _require_components(count: int | None, available: int) -> None:

@@ -6,7 +6,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sfa_tk.core.inputs.tables import as_matrix
-from sfa_tk.core.spaces.whitening import rounding_floor
+from sfa_tk.core.stats.rounding import rounding_floor
 from sfa_tk.lcov.lcov_handle import CovarianceHandle, require_fixed
 
 

@@ -11,8 +11,9 @@ from sfa_tk.core.fit.solve import Rank, polynomial_rank, solve
 from sfa_tk.core.inputs.tables import require_finite
 from sfa_tk.core.inputs.views import Array, Mapped, Table
 from sfa_tk.core.spaces.space import Custom, Polynomial, Space, typical_row
-from sfa_tk.core.spaces.whitening import TOOLKIT_CUTOFF, column_deviations, rounding_floor
+from sfa_tk.core.spaces.whitening import TOOLKIT_CUTOFF, column_deviations
 from sfa_tk.core.stats.moments import Moments
+from sfa_tk.core.stats.rounding import rounding_floor
 from sfa_tk.matlab.arguments import as_range, range_size, range_slice, shrunk
 from sfa_tk.sfa.function_space import custom_function, declared_dim, require_size
 from sfa_tk.sfa.preprocessing import finish_preprocessing

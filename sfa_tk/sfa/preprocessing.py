@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 from sfa_tk.core.algorithm import slowest
-from sfa_tk.core.fit.series import carried_over
 from sfa_tk.core.inputs.source import joined
 from sfa_tk.core.inputs.views import Table, coarser, rounding_unit
 from sfa_tk.core.spaces.space import Polynomial
@@ -17,6 +16,7 @@ from sfa_tk.core.spaces.whitening import (
     standardise,
 )
 from sfa_tk.core.stats.moments import Sums
+from sfa_tk.core.stats.rebase import carried_over
 from sfa_tk.matlab.arguments import Range, as_range, range_size, range_slice, require_within, shrunk
 from sfa_tk.sfa.sfa_handle import SFAHandle, kept_outputs, wanted_outputs
 from sfa_tk.sfa.training import Training, require_differences, step_sums, with_chunk

@@ -32,10 +32,10 @@ def test_dask_pieces_continue_a_sequence():
 def test_transform_is_lazy_and_names_a_bad_block():
     x = signal(100, 3)
     model = SFA(2).fit(x)
-    x[53, 1] = np.nan
+    x[53, 1] = np.inf
     y = model.transform(da.from_array(x, chunks=25))
     assert y.shape == (100, 2)
-    with pytest.raises(ValueError, match="block 3 of X contains NaN at row 4, column 2"):
+    with pytest.raises(ValueError, match="block 3 of X contains infinity at row 4, column 2"):
         y.compute(scheduler="sync")
 
 

@@ -14,8 +14,14 @@ from sklearn.utils import estimator_checks
 
 from sfa_tk.estimators import SFA
 
+ORDER_MATTERS = {
+    "check_sample_weight_equivalence_on_dense_data": "repeating a row adds a difference of zero"
+}
 
-@estimator_checks.parametrize_with_checks([SFA(), SFA(degree=2)])
+
+@estimator_checks.parametrize_with_checks(
+    [SFA(), SFA(degree=2)], expected_failed_checks=lambda _: ORDER_MATTERS
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -162,7 +168,11 @@ def test_more_columns_than_rows():
         (SFA(degree=3), signal(200, 100), "Lower degree or n_pca"),
         (SFA(degree=2), np.ones((50, 3)), "constant"),
         (SFA(), [signal(50, 3), signal(50, 2)], r"X\[1\].*2 features"),
-        (SFA(lag=2), [signal(50, 1), np.c_[[1, 2, 3, np.nan]]], r"X\[1\] contains NaN at row 4"),
+        (
+            SFA(lag=2),
+            [signal(50, 1), np.c_[[1, 2, 3, np.inf]]],
+            r"X\[1\] contains infinity at row 4",
+        ),
     ],
 )
 def test_bad_input_is_named_and_leaves_no_fit(model, X, message):
@@ -177,8 +187,8 @@ def test_a_refused_call_changes_nothing():
     x = signal(400, 3)
     model = SFA(degree=2).partial_fit(x[:200])
     for refused in (model.fit, model.partial_fit):
-        with pytest.raises(ValueError, match="NaN at row 2, column 3"):
-            refused(np.array([[1, 2, 3], [1, 2, np.nan]]))
+        with pytest.raises(ValueError, match="infinity at row 2, column 3"):
+            refused(np.array([[1, 2, 3], [1, 2, np.inf]]))
     model.partial_fit(x[200:])
     assert_allclose(model.transform(x), SFA(degree=2).fit_transform(x), atol=1e-8)
 

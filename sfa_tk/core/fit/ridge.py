@@ -124,7 +124,7 @@ def moment_ridge(
     `penalty` is the quadratic form on the weights: a matrix, its diagonal, or None for the
     features' variances.
     """
-    signal, sums = accumulate(examples.source, space, Classes(len(examples.labels.classes)))
+    signal, sums, _ = accumulate(examples.source, space, Classes(len(examples.labels.classes)))
     offset = signal.mean - space.shift
     cross = sums[:, 1:] - sums[:, :1] * offset
     spread = signal.scatter.diagonal()

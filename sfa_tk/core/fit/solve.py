@@ -14,14 +14,18 @@ from scipy.linalg.lapack import dpotrf
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.runtime.threads import threads_for
 from sfa_tk.core.spaces.monomials import isotropic_weights, monomials
-from sfa_tk.core.spaces.whitening import rounding_floor
+from sfa_tk.core.spaces.whitening import Whitening
 from sfa_tk.core.stats.moments import Sums
+from sfa_tk.core.stats.rounding import rounding_floor
 
 # NumPy and SciPy each bring a BLAS, and the idle threads of one hold up the other for
 # milliseconds. So only the problems that gain from SciPy's routines leave NumPy.
 _SMALL = 128
 # Beyond this share of the eigenvectors, divide and conquer on all of them is faster.
 _FEW_VECTORS = 1 / 8
+# Under a ridge, a direction with less than this share of the largest variance is so dear that its
+# eigenvalue would swamp the slowest ones in rounding error.
+_FAINT = 1e-10
 
 
 class Rank(NamedTuple):
@@ -57,7 +61,23 @@ def polynomial_rank(W: Array, errors: Array, degree: int) -> Rank:
     return Rank(rounding_floor(len(scale)), scale, degree * scale**2 * shares)
 
 
-def solve(sums: Sums, count: int | None, rank: Rank | None = None) -> Solution:
+def ridge_scale(white: Whitening, degree: int) -> Array:
+    """Return the factors that turn the monomials of components into those of standardised columns.
+
+    The components must lie `along_correlations`. The columns are taken to have length 1 together.
+    """
+    lengths = np.sqrt(white.variances / white.variances.sum())
+    return isotropic_weights(len(lengths), degree) * monomials(lengths[:, None], degree)[:, 0]
+
+
+def ridge_rank(white: Whitening, degree: int) -> Rank:
+    """Return the rule for a solve with a penalty, which leaves faint directions no part to play."""
+    return Rank(_FAINT, ridge_scale(white, degree))
+
+
+def solve(
+    sums: Sums, count: int | None, rank: Rank | None = None, penalty: float = 0.0
+) -> Solution:
     """Find the linear functions of the features that differ least along the edges.
 
     Parameters
@@ -68,6 +88,9 @@ def solve(sums: Sums, count: int | None, rank: Rank | None = None) -> Solution:
         The most functions to return.
     rank : Rank, optional
         Without it, the features must be white already.
+    penalty : float
+        This share of B's trace, over the number of rows, is added to A's diagonal, in the scaled
+        features of `rank`. In A, a ridge leaves the outputs white. Their deltas are without it.
 
     Returns
     -------
@@ -81,16 +104,26 @@ def solve(sums: Sums, count: int | None, rank: Rank | None = None) -> Solution:
     for matrix in (A, B):
         matrix *= rank.scale
         matrix *= rank.scale[:, None]
+    ridge = penalty * B.trace() / sums.signal.n
+    A.flat[:: len(A) + 1] += ridge
+    deltas, weights, found = _lowest_real(A, B, count, rank)
+    weights *= rank.scale
+    if ridge:
+        deltas = np.einsum("ij,ij->i", weights @ sums.edges[1:, 1:], weights) / sums.edges[0, 0]
+    return Solution(deltas, weights, found)
+
+
+def _lowest_real(A: Array, B: Array, count: int, rank: Rank) -> Solution:
+    """Solve within the eigenvectors of B that the rule takes for real."""
     # The norm is at least the largest eigenvalue, so success proves that nothing is cut off.
     if _exceeds(B, rank.cutoff * np.sqrt(np.einsum("ij,ij", B, B)) + rank.noise):
-        deltas, weights = _lowest(A, B, count)
-        return Solution(deltas, weights * rank.scale, len(A))
+        return Solution(*_lowest(A, B, count), len(A))
     variances, directions = np.linalg.eigh(B)
     errors = (directions.T**2 * rank.noise).sum(axis=1)
     real = (variances >= rank.cutoff * variances[-1]) & (variances > errors)
     W = (directions[:, real] / np.sqrt(variances[real])).T
     deltas, rotation = _lowest(W @ A @ W.T, None, count)
-    return Solution(deltas, rotation @ W * rank.scale, len(W))
+    return Solution(deltas, rotation @ W, len(W))
 
 
 def _exceeds(B: Array, floor: float | Array) -> bool:

@@ -140,19 +140,25 @@ def is_moderate(x: Array) -> bool:
     return float(np.vdot(x, x)) < 1e60
 
 
-def require_finite(x: Table, name: str) -> None:
-    """Raise an error that gives the place of the first NaN or infinity in `x`, if any."""
+def require_finite(x: Table, name: str, gaps: bool = False) -> None:
+    """Raise an error that gives the place of the first infinity in `x`, or NaN unless `gaps`."""
     for block in scan_blocks(x):
         values = x[block]
-        finite = np.isfinite(values)
-        if not finite.all():
-            row, column = np.argwhere(~finite)[0].tolist()
+        faulty = np.isinf(values) if gaps else ~np.isfinite(values)
+        if faulty.any():
+            row, column = np.argwhere(faulty)[0].tolist()
             what = "NaN" if np.isnan(values[row, column]) else "infinity"
             name, row, column = origin(x, name, block.start + row, column)
             raise ValueError(
                 f"{name} contains {what} at {_place(name, (row, column))}. "
                 "Remove that row or fill in the value."
             )
+
+
+def cell_name(x: Table, name: str, row: int, column: int) -> str:
+    """Word the place of a cell in the user's data."""
+    name, row, column = origin(x, name, row, column)
+    return _place(name, (row, column))
 
 
 def require_variation(x: Table, name: str) -> None:
@@ -170,9 +176,9 @@ def all_constant(name: str) -> ValueError:
     )
 
 
-def refuse_overflow(x: Table, name: str) -> NoReturn:
+def refuse_overflow(x: Table, name: str, gaps: bool = False) -> NoReturn:
     """Explain why a result computed from `x` is not finite."""
-    require_finite(x.table if isinstance(x, Mapped) else x, name)
+    require_finite(x.table if isinstance(x, Mapped) else x, name, gaps)
     raise ValueError(
         f"{name} holds values so large that their products overflow. "
         "Rescale it, or remove placeholders such as 1e300."

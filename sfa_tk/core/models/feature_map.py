@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+from functools import partial
 from typing import NamedTuple
 
 import numpy as np
@@ -11,7 +12,7 @@ from sfa_tk.core.inputs.tables import refuse_overflow
 from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.models.few_rows import direct_features
 from sfa_tk.core.spaces.blocks import Blocks, over_blocks
-from sfa_tk.core.spaces.space import Space
+from sfa_tk.core.spaces.space import Custom, Space
 
 
 class FeatureMap(NamedTuple):
@@ -22,8 +23,8 @@ class FeatureMap(NamedTuple):
     weights: Array
     """One output per row."""
 
-    def apply(self, x: Table, name: str) -> Array:
-        """Return the outputs for the rows of `x`, which error messages call `name`."""
+    def apply(self, x: Table, name: str, gaps: bool = False) -> Array:
+        """Return the outputs for the rows of `x`. With `gaps`, a row with NaN gives NaN."""
         z = direct_features(self.space, x)
         if z is not None:
             return (z - self.mean).dot(self.weights.T)
@@ -31,18 +32,28 @@ class FeatureMap(NamedTuple):
         y = np.empty((len(x), len(self.weights)))
 
         def work(blocks: Blocks) -> bool:
-            return all(_is_finite(np.matmul(z.T, weights, out=y[rows])) for rows, z in blocks)
+            for rows, z in blocks:
+                outputs = np.matmul(z.T, weights, out=y[rows])
+                if not (math.isfinite(np.vdot(outputs, outputs)) or is_sound(rows)):
+                    return False
+            return True
+
+        def is_sound(rows: slice) -> bool:
+            lost = np.unique(np.flatnonzero(~np.isfinite(y[rows])) // y.shape[1])
+            inputs = x[rows][lost]
+            explained = np.isnan(inputs).any(axis=1).all() and not np.isinf(inputs).any()
+            return not len(lost) or bool(gaps and explained)
 
         # Any NaN or infinity in x reaches y, so x needs no pass of its own.
         if not all(over_blocks(x, self.space, work)):
-            refuse_overflow(x, name)
+            refuse_overflow(x, name, gaps)
         return y
+
+    def as_space(self) -> Space:
+        """Return the outputs as a function space, in which they can be summed like any features."""
+        return Custom(partial(self.apply, name="X", gaps=True), np.zeros(len(self.weights)))
 
 
 def with_constant(weights: Array, mean: Array) -> Array:
     """Return the weights on [1, z] that give ``weights @ (z - mean)``."""
     return np.concatenate([-(weights @ mean)[:, None], weights], axis=1)
-
-
-def _is_finite(y: Array) -> bool:
-    return math.isfinite(np.vdot(y, y)) or bool(np.isfinite(y).all())

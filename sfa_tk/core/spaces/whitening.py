@@ -15,11 +15,10 @@ from sfa_tk.core.spaces.space import typical_row
 from sfa_tk.core.stats.accumulate import accumulate
 from sfa_tk.core.stats.graphs import Graph
 from sfa_tk.core.stats.moments import Moments
+from sfa_tk.core.stats.rounding import rounding_floor
 
 # The toolkit's cut-off for eigenvalues, relative to the largest.
 TOOLKIT_CUTOFF = 1e-7
-# However few the columns, summing many rows leaves about so many rounding errors in a covariance.
-_LEAST_ROUNDINGS = 256
 # The square of a smaller number, times a rounding error, underflows.
 _TINY = 1e-140
 
@@ -68,11 +67,6 @@ def spread_of(x: Table, name: str, weights: Array | None = None) -> Spread:
     rows -= mean
     rows *= np.sqrt(weights)[:, None]
     return CentredRows(weights.sum(), shift + mean, rows)
-
-
-def rounding_floor(size: int) -> float:
-    """Return the eigenvalue, relative to the largest, that rounding alone can give a covariance."""
-    return max(size, _LEAST_ROUNDINGS) * EPS
 
 
 def column_deviations(spread: Spread, eps: float | Array, name: str) -> Array:
@@ -188,6 +182,12 @@ def principal(
         _, singular, rotation = np.linalg.svd(loadings[order], full_matrices=False)
         rotation *= leading_signs(rotation @ loadings.T)
         return white._replace(W=rotation @ white.W, DW=white.DW @ rotation.T, variances=singular**2)
+
+
+def along_correlations(white: Whitening) -> Whitening:
+    """Rotate the components to the principal axes of the standardised columns."""
+    _, singular, axes = np.linalg.svd(white.DW * _inverse(white.deviations)[:, None], False)
+    return white._replace(W=axes @ white.W, DW=white.DW @ axes.T, variances=singular**2)
 
 
 def whiten(spread: Spread, eps: float | Array, name: str, n_pca: int | None = None) -> Whitening:

@@ -15,6 +15,7 @@ from sfa_tk.core.spaces.blocks import Blocks, block_width, over_blocks
 from sfa_tk.core.spaces.space import Space, typical_row
 from sfa_tk.core.stats.graphs import Graph
 from sfa_tk.core.stats.moments import Moments, Sums, weigh
+from sfa_tk.core.stats.outliers import farthest_outlier, suggests_outlier
 from sfa_tk.core.stats.quartic import cheapest_gram
 
 # Work of this many multiplications is done before BLAS's threads have repaid their waking.
@@ -72,6 +73,9 @@ def _block_sums(space: Space | None, graph: Graph, source: Source) -> Sums:
     signal = products.matrix(signal)
     # Any NaN or infinity in x reaches the diagonal, so x needs no pass of its own.
     if not math.isfinite(signal.diagonal().max()):
-        refuse_overflow(x, source.name)
+        refuse_overflow(x, source.name, gaps="links" in source.marks and weights is not None)
     moments = Moments.from_gram(signal, features.shift)
-    return Sums(moments, graph.finished(edges, moments, features))
+    may_drown = space is None or space.degree > 1
+    suspect = may_drown and suggests_outlier(moments.scatter, moments.n, features.degree)
+    outlier = farthest_outlier(source) if suspect else None
+    return Sums(moments, graph.finished(edges, moments, features), outlier)

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.stats.outliers import Outlier
 
 
 class Moments(NamedTuple):
@@ -61,17 +62,20 @@ class Sums(NamedTuple):
 
     signal: Moments
     edges: Array
+    outlier: Outlier | None = None
+    """The cell to blame if the sums turn out to have lost the other rows."""
 
     def merge(self, other: Sums) -> Sums:
         """Return the sums of both signals, with no edge between them."""
-        return Sums(self.signal.merge(other.signal), self.edges + other.edges)
+        outlier = max(filter(None, (self.outlier, other.outlier)), default=None)
+        return Sums(self.signal.merge(other.signal), self.edges + other.edges, outlier)
 
     def transformed(self, affine: Array) -> Sums:
         """Return the sums of the signal ``affine @ [1, z]``, less its leading 1."""
         linear = affine.copy()
         linear[1:, 0] = 0.0
         signal = self.signal.transformed(affine[1:, 1:], affine[1:, 0])
-        return Sums(signal, linear @ self.edges @ linear.T)
+        return Sums(signal, linear @ self.edges @ linear.T, self.outlier)
 
 
 def gram(z: Array) -> Array:

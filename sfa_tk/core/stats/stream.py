@@ -8,13 +8,14 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sfa_tk.core.inputs.source import Source, joined
-from sfa_tk.core.inputs.tables import is_moderate
+from sfa_tk.core.inputs.tables import is_moderate, refuse_overflow
 from sfa_tk.core.spaces.space import Space
 from sfa_tk.core.stats.accumulate import accumulate
 from sfa_tk.core.stats.graphs import Graph
 from sfa_tk.core.stats.moments import Sums
 
 # Given what was measured so far, or None, and more rows, a measure returns what holds for all.
+# It returns None to have the rows wait longer.
 Measure = Callable[[Any, Source], Any]
 
 # For so many rows, the fixed cost of a pass no longer matters.
@@ -31,19 +32,28 @@ class Stream(NamedTuple):
     measured: Any = None
     waiting: tuple[Source, ...] = ()
     waiting_rows: int = 0
+    declined_rows: int = 0
+    """So many rows were waiting when the measure last found them too few."""
 
-    def add(self, chunk: Source, measure: Measure, batch_rows: int = 0) -> Stream:
+    def add(
+        self, chunk: Source, measure: Measure, batch_rows: int = 0, gaps: bool = False
+    ) -> Stream:
         """Return the stream with one more chunk. Rows wait until there are `batch_rows`."""
-        if self.waiting_rows + len(chunk.x) < max(batch_rows, _BATCH_ROWS):
-            copy = _copied(chunk.in_memory())
+        rows = self.waiting_rows + len(chunk.x)
+        if rows < max(batch_rows, _BATCH_ROWS, 2 * self.declined_rows):
+            copy = chunk.copied()
             # A chunk that may cause an error must cause it now.
-            if is_moderate(copy.x):
+            if is_moderate(copy.x) or (gaps and _is_sound_but_for_gaps(copy)):
                 return self.holding(copy)
-        return Stream(measure(self.measured, joined([*self.waiting, chunk])))
+        measured = measure(self.measured, joined([*self.waiting, chunk]))
+        if measured is None:
+            return self.holding(chunk.copied())._replace(declined_rows=rows)
+        return Stream(measured)
 
     def holding(self, chunk: Source) -> Stream:
         """Return the stream with one more waiting chunk, whose memory must be its own."""
-        return Stream(self.measured, (*self.waiting, chunk), self.waiting_rows + len(chunk.x))
+        rows = self.waiting_rows + len(chunk.x)
+        return Stream(self.measured, (*self.waiting, chunk), rows, self.declined_rows)
 
     def total(self, measure: Measure) -> Any:
         """Return the measure of all chunks."""
@@ -56,7 +66,8 @@ def summed(space: Space | None, graph: Graph, earlier: Sums | None, source: Sour
     return earlier.merge(sums) if earlier else sums
 
 
-def _copied(chunk: Source) -> Source:
-    """Copy a chunk, since the caller may reuse its memory."""
-    marks = {key: np.array(mark) for key, mark in chunk.marks.items()}
-    return Source(np.array(chunk.x[:], np.float64, order="C"), chunk.name, marks, chunk.starts)
+def _is_sound_but_for_gaps(chunk: Source) -> bool:
+    present = chunk.x[~np.isnan(chunk.x)]
+    return bool(np.isfinite(np.vdot(present, present))) or refuse_overflow(
+        chunk.x, chunk.name, True
+    )

@@ -1,4 +1,4 @@
-"""The graph of a time series: which rows count, and which are linked."""
+"""The graph of a time series. Gaps, times, groups and weights all become weights on it."""
 
 from __future__ import annotations
 
@@ -7,35 +7,104 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sfa_tk.core.inputs.gaps import complete_rows
 from sfa_tk.core.inputs.source import Source
-from sfa_tk.core.inputs.views import Subset
+from sfa_tk.core.inputs.views import Array, Subset, Table
+from sfa_tk.core.spaces.delays import Delayed
+from sfa_tk.core.stats.clock import sequence_order, steps_between, usual_interval
 
 
 class Timeline(NamedTuple):
-    """Links each row to the one `lag` steps later in its sequence."""
+    """Links each row to the one `lag` steps later in its sequence, if both are usable.
+
+    A row is usable if it and the `delays` rows that are added to it lie in one *stretch*: rows
+    that follow each other directly, hold no NaN and have some weight.
+    """
 
     lag: int = 1
+    delays: int = 0
+    delay_step: int = 1
+    interval: float | None = None
+    """The time of one step, once times have been seen."""
+
+    @property
+    def history(self) -> int:
+        """How many rows before a row must lie in its stretch."""
+        return self.delays * self.delay_step
 
     @property
     def memory(self) -> int:
         """How many earlier rows it takes to know the links of the next, and who had none yet."""
-        return 2 * self.lag
+        return 2 * self.lag + self.history
 
-    def link(self, source: Source) -> Source:
-        """Return the rows with the marks for a `Chain`. A row without a link has no weight."""
-        steps = np.ones(len(source), dtype=np.intp)
-        steps[list(source.starts)] = self.lag + 1
-        positions = np.cumsum(steps)
-        # Differences at a lag are first differences within each of `lag` interleaved strands.
-        order = np.lexsort((positions % self.lag, np.cumsum(steps > self.lag)))
-        links = np.append(np.diff(positions[order]) == self.lag, False)
-        old = links & np.roll(order < source.context, -1)
-        links &= ~old
-        weights = (links | np.roll(links, 1)) & ~(old | np.roll(old, 1))
-        x = source.x if self.lag == 1 else Subset(source.x, order)
-        return replace(source, x=x, marks={"weights": weights, "links": links})
+    def arranged(self, source: Source) -> tuple[Timeline, Source, Array | None]:
+        """Return the timeline with its interval, the rows sequence by sequence, and their order."""
+        order = sequence_order(source)
+        source = source if order is None else source.reordered(order)
+        return self._replace(interval=self.interval or usual_interval(source)), source, order
+
+    def linked(self, source: Source) -> Source:
+        """Return arranged rows, with their delays, and the marks for a `Chain`.
+
+        A link weighs as much as the lighter of its rows. A row without any link has no weight,
+        since its variance would make noise look slow.
+        """
+        return source.map(self._linked_block, self.memory)
+
+    def _linked_block(self, source: Source) -> Source:
+        steps = steps_between(source, self.interval, self.lag + 1)
+        complete, given = complete_rows(source.x, source.name), source.marks.get("weights")
+        usable = complete if given is None else complete & (given > 0)
+        if self.delays:
+            usable = usable & (ages(usable, steps) >= self.history)
+        x, rows, follows = self.delayed(source.x), slice(None), steps[1:] == 1
+        if self.lag > 1:
+            # Differences at a lag are first differences within each of `lag` interleaved strands.
+            positions = np.cumsum(steps, dtype=np.intp)
+            strands = np.cumsum(steps > self.lag) * self.lag + positions % self.lag
+            rows = np.argsort(strands, kind="stable")  # type: ignore[assignment]
+            x, follows = Subset(x, rows), np.diff(positions[rows]) == self.lag  # type: ignore[arg-type]
+        usable = usable[rows]
+        links = np.append(follows & usable[:-1] & usable[1:], False)
+        weights = _ends(links)
+        new = ~source.marks.get("context", np.zeros(len(source), dtype=bool))[rows]
+        if not new.all():
+            # A link into the context was counted earlier, and so were the rows at its ends.
+            earlier = links & ~np.roll(new, -1)
+            links, weights = links & ~earlier, weights & ~_ends(earlier)
+        if given is not None:
+            given = given[rows]
+            links, weights = links * np.minimum(given, np.roll(given, -1)), weights * given
+        late = (steps > 1) & (steps_between(source, None, 2) == 1) if self.interval else steps < 0
+        marks = {"weights": weights, "links": links, "new": new, "late": late[rows]}
+        return replace(source, x=x, marks={**marks, "complete": complete[rows]})
+
+    def delayed(self, x: Table) -> Table:
+        """Return the rows with their delays."""
+        return Delayed(x, self.delays, self.delay_step) if self.delays else x
 
     def tail(self, source: Source) -> Source:
-        """Return the last rows, as the context of those that come next."""
-        rows = np.arange(max(len(source) - self.memory, 0, *source.starts[-1:]), len(source))
-        return Source(source.take(rows), source.name, context=len(rows))
+        """Return the last rows of each open sequence of arranged rows, as the context of more."""
+        start = source.starts[-1] if len(source.starts) else 0
+        ends = np.array([len(source)])
+        if "groups" in source.marks:
+            groups = source.marks["groups"][start:]
+            ends = np.append(start + 1 + np.flatnonzero(groups[1:] != groups[:-1]), ends)
+        lengths = np.minimum(np.diff(ends, prepend=start), self.memory)
+        rows = np.repeat(ends - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+        marks = {key: mark[rows] for key, mark in source.marks.items()}
+        return Source(source.take(rows), source.name, {**marks, "context": rows >= 0})
+
+
+def ages(usable: Array, steps: Array) -> Array:
+    """Return for each row how many rows of its stretch come before it."""
+    follows = (steps == 1) & usable & np.roll(usable, 1)
+    rows = np.arange(len(usable))
+    return rows - np.maximum.accumulate(rows * ~follows)
+
+
+def _ends(links: Array) -> Array:
+    """Tell for each row whether a link starts or ends in it."""
+    ends = links.copy()
+    ends[1:] |= links[:-1]
+    return ends

@@ -1,0 +1,35 @@
+"""How slow a model's outputs are."""
+
+from __future__ import annotations
+
+import numpy as np
+
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.models.feature_map import FeatureMap
+from sfa_tk.core.spaces.whitening import column_deviations
+from sfa_tk.core.stats.accumulate import accumulate
+from sfa_tk.core.stats.graphs import Chain
+from sfa_tk.core.stats.timeline import Timeline
+
+
+def timescales(deltas: Array, lag: int) -> Array:
+    """Return the t for which exp(-lag / t) is the autocorrelation, 1 - delta / 2, or else 0."""
+    with np.errstate(divide="ignore"):
+        return lag / np.abs(np.log1p(-np.minimum(deltas / 2, 1.0)))
+
+
+def measured_deltas(model: FeatureMap, timeline: Timeline, source: Source) -> Array:
+    """Return each output's mean squared difference on some rows, over its variance there."""
+    timeline, source, _ = timeline.arranged(source)
+    sums = accumulate(timeline.linked(source), model.as_space(), Chain())
+    if not sums.edges[0, 0]:
+        raise ValueError(
+            f"X has no pair of complete rows lag={timeline.lag} apart, so it has no slowness. "
+            "Pass longer sequences."
+        )
+    steps = sums.edges.diagonal()[1:] / sums.edges[0, 0]
+    variances = sums.signal.scatter.diagonal() / sums.signal.n
+    varying = column_deviations(sums.signal, 0.0, source.name) > 0
+    # An output that stands still says nothing of the rows, so it counts as noise and not as slow.
+    return np.divide(steps, variances, out=np.full(len(steps), 2.0), where=varying)

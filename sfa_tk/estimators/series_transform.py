@@ -1,0 +1,99 @@
+"""The transform of a time series, for one table or several sequences."""
+
+from __future__ import annotations
+
+from functools import partial
+from itertools import accumulate
+from typing import Any
+
+import numpy as np
+from sklearn.base import TransformerMixin
+
+from sfa_tk.core.inputs.tables import as_table
+from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.models.delayed_map import delayed_outputs
+from sfa_tk.core.models.feature_map import FeatureMap
+from sfa_tk.core.stats.clock import steps_between
+from sfa_tk.core.stats.timeline import Timeline
+from sfa_tk.estimators.dask_source import applied, with_neighbours
+from sfa_tk.estimators.sequences import flattened, is_sequences, series_source
+from sfa_tk.estimators.validation import is_dask
+
+
+class OneTable(TransformerMixin):
+    """Holds the transform of a single table, which scikit-learn wraps for ``set_output``."""
+
+    _model: FeatureMap
+    _timeline: Timeline
+
+    def transform(self, X: Any, *, times: Any = None, groups: Any = None) -> Any:
+        """Return the outputs for one table."""
+        model, timeline = self._model, self._timeline
+        if not timeline.delays:
+            function = partial(model.apply, gaps=True)
+            return applied(self, X, function, lambda: np.empty((0, len(model.weights))))
+        source = series_source(self, X, reset=False, times=times, groups=groups)
+        timeline, source, order = timeline.arranged(source)
+        steps = steps_between(source, timeline.interval, 2)
+        if len(source) <= timeline.history:
+            raise TooShort(
+                f"X has {len(source)} rows, but with its delays an output needs "
+                f"{timeline.history + 1}. Pass the earlier rows too."
+            )
+        if is_dask(source.x):
+            function = partial(_block_outputs, model, timeline)
+            y = with_neighbours(function, source.x, steps, timeline.history, len(model.weights))
+        else:
+            y = delayed_outputs(model, timeline, source.x, "X", steps)
+        return y if order is None else y[np.argsort(order)]
+
+
+class EachSequence:
+    """Splits a list before that wrapper sees it, since the wrapper expects one table."""
+
+    n_components_: int
+
+    def transform(self, X: Any, *, times: Any = None, groups: Any = None) -> Any:
+        """Return the slow features of each row, and NaN for a row with a missing value.
+
+        With delays, the first rows of a stretch lack a full history. They take the first complete
+        output of their stretch, or NaN if it is too short to have one.
+
+        Parameters
+        ----------
+        X : array_like or Dask array of shape (n_samples, n_features), or several sequences
+        times, groups : array_like, optional
+            As for `fit`. They matter only with delays.
+
+        Returns
+        -------
+        ndarray of shape (n_samples, n_components_)
+            A lazy Dask array for a Dask array, a list for a list, and 3-D for a 3-D array.
+        """
+        one = super().transform  # type: ignore[misc]
+        if not is_sequences(X):
+            return one(X, times=times, groups=groups)
+        lengths = [len(x) for x in X]
+        marks = {"times": flattened(times, lengths), "groups": flattened(groups, lengths)}
+        outputs = []
+        for x, end in zip(X, accumulate(lengths)):
+            nothing = np.full((len(x), self.n_components_), np.nan)
+            own = {key: m[end - len(x) : end] for key, m in marks.items() if m is not None}
+            try:
+                outputs.append(one(x, **own) if len(x) else nothing)
+            except TooShort:
+                outputs.append(nothing)
+        return outputs if isinstance(X, (list, tuple)) else np.stack(outputs)
+
+    def fit_transform(self: Any, X: Any, y: Any = None, **marks: Any) -> Any:
+        """Fit to `X`, then transform it. The keywords are those of `fit`."""
+        self.fit(X, **marks)
+        return self.transform(X, times=marks.get("times"), groups=marks.get("groups"))
+
+
+class TooShort(ValueError):
+    """No row of a table has a full history."""
+
+
+def _block_outputs(model: FeatureMap, timeline: Timeline, rows: Array, steps: Array) -> Array:
+    return delayed_outputs(model, timeline, as_table(rows, "X"), "a block of X", steps)
