@@ -6,6 +6,7 @@ python demo/class_demo2.py --dataset train.csv --testfile test.csv --label speci
 
 import argparse
 import os
+import re
 import sys
 
 from sfa_tk import dataLoad, mk_confmat, optsDefault, parsDefault, sfa_classify
@@ -38,6 +39,14 @@ def main():
     add("--dataset", help="vowel (default), libras, pendigits, synthetic, or a table or .mat file")
     add("--testfile", metavar="FILE", help="the test set (default: a random 40%% of the rows)")
     add("--label", metavar="COLUMN", help="name or number of the label column (default: the last)")
+    add("--group", metavar="COLUMN", help="people or sessions, which the split keeps whole")
+    add("--ignore", metavar="COLUMN", action="append", help="a column to leave out")
+    add("--keep", metavar="COLUMN", action="append", help="a feature that looks like IDs or times")
+    add("--sheet", help="name or number of a workbook's sheet")
+    add("--encoding", help="of a text file (default: UTF-8)")
+    add(
+        "--decimal", choices=[".", ","], metavar="MARK", help="the decimal mark, if it is ambiguous"
+    )
     add("--pp_range", type=int, help="principal components to expand (default: from the data)")
     add("--doPB", type=int, choices=[0, 1], help="bootstrap if rows are few (default: 1)")
     add("--ncmethod", type=int, choices=[1, 2, 3], help="kind of noisy copies (default: 3)")
@@ -50,6 +59,10 @@ def main():
         opts.dographics, os.environ["MPLBACKEND"] = 1, "agg"  # no windows
     for settings in (opts, pars):
         settings.update({k: v for k, v in vars(args).items() if k in settings and v is not None})
+
+    def as_option(setting):
+        return f"--{setting[1]}" if setting[1] in args else setting[0]
+
     try:
         res = class_demo2(opts, pars)
         if opts.dographics:
@@ -58,7 +71,7 @@ def main():
             figures = {f"class_demo2_{n}": figure for n, figure in enumerate(res.figures, 1)}
             save_or_show(figures, args.save)
     except (ImportError, OSError, TypeError, ValueError) as error:
-        sys.exit(f"error: {error}")
+        sys.exit(re.sub(r"\bpars\.(\w+)", as_option, f"error: {error}"))
 
 
 if __name__ == "__main__":

@@ -13,27 +13,33 @@ from sfa_tk.classify.model_set import load_models
 from sfa_tk.classify.prediction import checked_test_labels, predictions
 from sfa_tk.classify.result import Result, print_error_rates
 from sfa_tk.core.inputs.checks import as_switch
+from sfa_tk.data.reading import reading_from
 from sfa_tk.data.unlabelled import read_rows
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns
-from sfa_tk.matlab.options import Opts
+from sfa_tk.matlab.options import Opts, Pars
 
 
 def sfaClassPredict(
-    xtst: ArrayLike | os.PathLike[str], realc_tst: ArrayLike | None, opts: Mapping[str, Any]
+    xtst: ArrayLike | os.PathLike[str],
+    realc_tst: ArrayLike | None,
+    opts: Mapping[str, Any],
+    pars: Mapping[str, Any] | None = None,
 ) -> Result:
     """Classify new rows with the models that `sfaClassModel` or `sfa_classify` saved.
 
     Parameters
     ----------
     xtst : array_like of shape (n, d) or (d,), or path
-        The rows, or a text, ``.xlsx`` or ``.mat`` file that holds them. If the model knows the
+        The rows, or a table or a MAT file that holds them. If the model knows the
         names of its columns, they are picked from a file by name, and other columns are ignored.
     realc_tst : array_like of shape (n,), or None
         Their labels, if known.
     opts : dict
         ``sFilename``, ``gFilename`` and ``xFilename`` name the files. ``verbose=0`` keeps the
         error rates from being printed.
+    pars : dict, optional
+        ``sheet``, ``encoding``, ``decimal`` and ``ignore`` say how to read a file.
 
     Returns
     -------
@@ -49,7 +55,7 @@ def sfaClassPredict(
     hdl, hdg, hdgx = load_models(opts)
     known = hdl.get("var_names")
     if isinstance(xtst, (str, os.PathLike)):
-        xtst = read_rows(Path(xtst).expanduser(), len(hdl.avg0), known)
+        xtst = read_rows(Path(xtst).expanduser(), reading_from(Pars(pars)), known, len(hdl.avg0)).x
     elif known and not named_columns(xtst) and not is_nothing(opts.var_names):
         _require_same_order([*opts.var_names], known)
     table = matching_table(hdl, xtst, "xtst", len(hdl.avg0))

@@ -1,30 +1,29 @@
-"""The cells of a user's table: what counts as a number, and how a place is named."""
+"""What the text of a single cell may be: a number, a time, a mark of a missing value."""
 
 from __future__ import annotations
 
 import re
-from collections.abc import Iterator
-from pathlib import Path
-from typing import NamedTuple
+import unicodedata
 
-# Each row comes with the number that an editor shows for it.
-Row = tuple[int, list[str]]
-
-_NUMBER = re.compile(r"\s*[-+−]?(\d+[.,]?\d*|[.,]\d+)([eE][-+−]?\d+)?\s*")
+_NUMBER = re.compile(r"\s*[-+−]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+−]?\d+)?\s*")
+# A number in a form that is not read, as in "5 kg", "$3", "(2)" or "<0.1".
+_QUANTITY = re.compile(r"[\s$€£(<>~+−-]*\d[\d\s.,'’]*([^\d_]{0,8}|\D{1,6}[23])")
 _MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"}
+_ERROR = re.compile(r"#[A-Z_/0]{3,}[!?]|Err:\d+")
 
-
-class Sheet(NamedTuple):
-    """The rows of a text file or of a worksheet, without the empty ones."""
-
-    path: Path
-    rows: Iterator[Row]
-    delimiter: str | None
-
-    def error(self, row: int, column: int | None, problem: str) -> ValueError:
-        """Return an error at a row number and a 0-based column."""
-        where = "" if column is None else f", column {column + 1}"
-        return ValueError(f"{self.path}, row {row}{where}: {problem}")
+_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+_DATE = (
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)|\d{4}-\d\d|\d{8}(?=[T _]\d)"
+    rf"|\d\d?[-/. ]*{_MONTH}[-/, ]*(?:\d{{4}}|\d\d)|{_MONTH}[ -]\d\d?[-, ]+\d{{4}}"
+    rf"|\d{{4}}[-/ ]{_MONTH}[-/ ]\d\d?"
+)
+_CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,:]\d+)?)?|\d\d?\.\d\d\.\d\d|(?<=\d[T _])\d{6}"
+TIME = re.compile(
+    rf"\s*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?=\w)(?P<date>{_DATE})?[T_,\s]*"
+    rf"(?:(?P<clock>(?:{_CLOCK})(?:\s*[ap]m)?)\s*(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?"
+    r"\s*(?<![T_,])",
+    re.IGNORECASE,
+)
 
 
 def is_number(cell: str) -> bool:
@@ -32,21 +31,46 @@ def is_number(cell: str) -> bool:
     return _NUMBER.fullmatch(cell) is not None
 
 
+def is_time(cell: str) -> bool:
+    """Tell whether a cell is a date, a time of day, or both."""
+    return TIME.fullmatch(cell) is not None
+
+
+def is_value(cell: str) -> bool:
+    """Tell whether a cell is a number or a time, and so no name."""
+    return is_number(cell) or is_time(cell)
+
+
+def is_quantity(cell: str) -> bool:
+    """Tell whether a cell is meant as a number, even if it cannot be read as one."""
+    return is_number(cell) or _QUANTITY.fullmatch(cell) is not None or is_error(cell)
+
+
 def is_missing(cell: str) -> bool:
     """Tell whether a cell is empty or holds a usual mark for a missing value."""
     return cell.strip().lower() in _MISSING
 
 
+def is_error(cell: str) -> bool:
+    """Tell whether a cell holds a spreadsheet's error, such as ``#REF!``."""
+    return _ERROR.fullmatch(cell.strip()) is not None
+
+
 def with_points(text: str) -> str:
-    """Spell numbers as Python reads them."""
+    """Spell a number as Python reads it."""
     return text.replace(",", ".").replace("−", "-")
 
 
+def tidy(text: str) -> str:
+    """Remove stray spaces, and write accents in one way."""
+    return unicodedata.normalize("NFC", " ".join(text.replace("\0", "").split()))
+
+
+def folded(name: str) -> str:
+    """Return the form in which the names of columns are compared."""
+    return tidy(name).casefold()
+
+
 def filled(cells: list[str]) -> list[int]:
-    """Return the columns that are not blank."""
-    return [column for column, cell in enumerate(cells) if cell.strip()]
-
-
-def numbers_in(cells: list[str]) -> int:
-    """Count the cells that are numbers."""
-    return sum(map(is_number, cells))
+    """Return the positions of the cells that are not blank."""
+    return [position for position, cell in enumerate(cells) if cell.strip()]

@@ -3,20 +3,23 @@
 from __future__ import annotations
 
 import os
+import sys
 from collections.abc import Mapping
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.inputs.checks import as_number
+from sfa_tk.core.inputs.checks import as_number, as_switch
 from sfa_tk.core.inputs.labels import require_same_kind
 from sfa_tk.core.inputs.tables import as_table
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.data.divide_rand import divide_rand
-from sfa_tk.data.mat_data import TEST, read_mat_sets
+from sfa_tk.data.labelled import read_labelled, read_test_table
+from sfa_tk.data.labels import typed_labels
+from sfa_tk.data.mat_data import is_mat, read_mat_files
+from sfa_tk.data.reading import FILE_KEYS, reading_from
 from sfa_tk.data.synthetic import synthetic_classes
-from sfa_tk.data.table_file import read_table, typed_labels
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.options import Opts, Pars
 
@@ -35,12 +38,13 @@ def dataLoad(
     Parameters
     ----------
     opts : dict, optional
-        ``idim`` and ``nclass`` size the synthetic data (5 and 4 by default).
+        ``idim`` and ``nclass`` size the synthetic data (5 and 4 by default). ``verbose=0``
+        keeps the columns that are used and left out from being printed.
     pars : dict, optional
         ``dataset`` is ``"vowel"``, ``"libras"``, ``"pendigits"``, ``"synthetic"``, or the path of
-        a delimited text, ``.xlsx`` or ``.mat`` file. For a file, ``label`` names the label column
-        or numbers it from 1, and ``testfile`` holds the test set. Without a test set,
-        `divide_rand` makes one, unless ``tstfrac`` is 0.
+        a table or a MAT file. ``testfile`` holds the test set; without one, `divide_rand` makes
+        it, unless ``tstfrac`` is 0. ``label``, ``group``, ``ignore`` and ``keep`` give columns by
+        name or by number from 1, and ``sheet``, ``encoding`` and ``decimal`` say how to read them.
 
     Returns
     -------
@@ -66,32 +70,51 @@ def dataLoad(
     opts, pars = Opts(opts).copy(), Pars(pars)
     name = pars.dataset.lower() if isinstance(pars.dataset, str) else None
     if name in (*_BUNDLED, "synthetic"):
-        if not (is_nothing(pars.testfile) and is_nothing(pars.label)):
-            raise ValueError(
-                f"pars.testfile and pars.label apply to your own files, not to {name!r}. "
-                "Set pars.dataset to your training file."
-            )
+        for key in ("testfile", *FILE_KEYS):
+            if not is_nothing(pars[key]):
+                raise ValueError(
+                    f"pars.{key} applies to your own files, not to {name!r}. "
+                    "Set pars.dataset to your training file."
+                )
         paths = [Path(__file__).with_name("sets") / file for file in _BUNDLED.get(name, ())]
     else:
         paths = [
             _path(pars, "dataset"),
             *([] if is_nothing(pars.testfile) else [_path(pars, "testfile")]),
         ]
-    label = None if is_nothing(pars.label) else pars.label
-    sets, names = _read(paths, label) if paths else ([synthetic_classes(opts, pars)], None)
+    names = groups = None
+    if not paths:
+        sets = [synthetic_classes(opts, pars)]
+    elif any(map(is_mat, paths)):
+        sets = read_mat_files(paths, reading_from(pars))
+    else:
+        training = read_labelled(paths[0], reading_from(pars))
+        tables = [training, *(read_test_table(path, training) for path in paths[1:])]
+        labels = typed_labels(*(table.labels for table in tables))
+        sets, groups = list(zip((table.rows.x for table in tables), labels)), training.groups
+        if name not in _BUNDLED:
+            names = training.names
+            if as_switch(opts.verbose, "opts.verbose"):
+                _say([f"Labels: {training.label.name}", *training.rows.report()])
     if len(sets) == 1 and as_number(pars.tstfrac, "pars.tstfrac", 0, 1) == 0:
         x, realclass = sets[0]
         xtst, realc_tst = x[:0], realclass[:0]
     elif len(sets) == 1:
-        x, xtst, realclass, realc_tst = divide_rand(*sets[0], pars)
+        x, xtst, realclass, realc_tst = divide_rand(*sets[0], pars, groups)
     else:
         (x, realclass), (xtst, realc_tst) = sets
         as_table(xtst, f"The test set in {paths[-1]}", x.shape[1])
         require_same_kind(realc_tst, f"The test set in {paths[-1]}", realclass, "the training set")
     classes = np.union1d(realclass, realc_tst)
     opts.update(idim=x.shape[1], nclass=len(classes), classes=classes)
-    opts.var_names = None if name in _BUNDLED else names
+    opts.var_names = names
     return x, realclass, xtst, realc_tst, opts
+
+
+def _say(lines: list[str]) -> None:
+    """Print names even on a console that lacks some of their letters."""
+    encoding = getattr(sys.stdout, "encoding", None) or "utf-8"
+    print("\n".join(lines).encode(encoding, "backslashreplace").decode(encoding))
 
 
 def _path(pars: Pars, key: str) -> Path:
@@ -102,25 +125,3 @@ def _path(pars: Pars, key: str) -> Path:
         names = f", or one of {', '.join(_BUNDLED)}, synthetic" if key == "dataset" else ""
         raise FileNotFoundError(f"There is no file {path}. Set pars.{key} to a file's path{names}.")
     return path
-
-
-def _read(paths: list[Path], label: Any) -> tuple[list[tuple[Array, Array]], list[str] | None]:
-    """Return the training set and any test set, and the names of the columns if they have some."""
-    is_mat = [path.suffix.lower() == ".mat" for path in paths]
-    if not any(is_mat):
-        tables = [read_table(paths[0], label)]
-        tables += [read_table(path, label, tables[0]) for path in paths[1:]]
-        labels = typed_labels(*(table.labels for table in tables))
-        return list(zip((table.x for table in tables), labels)), tables[0].feature_names
-    if not all(is_mat) or label is not None:
-        raise ValueError(
-            f"{paths[is_mat.index(True)]} is a MAT file, so pars.testfile must be one too, and "
-            "pars.label must be None: the labels are its variable realclass."
-        )
-    training, *test = (read_mat_sets(path) for path in paths)
-    if list(training) == [TEST] or (test and TEST in training):
-        raise ValueError(
-            f"{paths[0]} must hold x and realclass, and no xtst if pars.testfile is set. "
-            "Save the training set there, and the test set in one place."
-        )
-    return [*training.values(), *(list(sets.values())[-1] for sets in test)], None

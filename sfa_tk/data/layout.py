@@ -1,85 +1,126 @@
-"""Where the table lies in a sheet: titles, header, and the columns that hold data."""
+"""Where the table lies in a sheet: titles, the header, a row of units, and the data."""
 
 from __future__ import annotations
 
-import unicodedata
+import re
 from collections import Counter
-from collections.abc import Iterator
-from itertools import chain
-from typing import NamedTuple
+from collections.abc import Callable
+from itertools import islice
 
-from sfa_tk.data.cells import Row, Sheet, filled, is_missing, numbers_in
+from sfa_tk.data.cells import filled, folded, is_missing, is_number, is_time, is_value, tidy
+from sfa_tk.data.sheet import Layout, Row, Sheet
 
-# The layout is worked out from this many rows.
-SAMPLE_ROWS = 200
+# The layout and the kinds of the columns are worked out from this many rows. Of a wide table,
+# the smaller number is enough, once those rows have this many cells.
+SAMPLE_ROWS, _WIDE_SAMPLE_ROWS, _SAMPLE_CELLS = 300, 40, 3000
 
+_UNIT = re.compile(
+    r"[\[(].*[\])]|.*[%°/²³^].*|-+|units?|deg ?[cf]?|pp[mb]|rpm|sec|min|rad"
+    r"|[mµμuckhnd]?(m|g|s|l|v|a|w|n|k|c|h|t|hz|pa|bar|mol)",
+    re.IGNORECASE,
+)
 
-class Layout(NamedTuple):
-    """The shape of a table."""
-
-    start: int
-    """The number of non-empty rows above the data."""
-    columns: list[int]
-    names: list[str] | None
-    row_names: list[int]
-    """The column of row names that pandas and R write, if there is one."""
+HeaderTest = Callable[[list[str]], bool]
 
 
-def tidy(text: str) -> str:
-    """Remove stray spaces, and write accents in one way."""
-    return unicodedata.normalize("NFC", " ".join(text.split()))
+def first_rows(sheet: Sheet) -> list[Row]:
+    """Return the sample of rows on which a sheet is judged."""
+    sample, cells = [], 0
+    for row in islice(sheet.rows(), SAMPLE_ROWS):
+        sample.append(row)
+        cells += len(row[1])
+        if len(sample) >= _WIDE_SAMPLE_ROWS and cells >= _SAMPLE_CELLS:
+            break
+    return sample
 
 
-def find_layout(sheet: Sheet, sample: list[Row]) -> Layout:
-    """Work out the layout from the first rows. Any row that might be data counts as data."""
-    rows = [cells for _, cells in sample]
-    widths = Counter(len(filled(cells)) for cells in rows if numbers_in(cells))
-    width = max(widths, key=lambda w: (w > 1, widths[w], w), default=0)
-    if width < 2:
+def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
+    """Work out the layout from the first rows. Any row that might be data counts as data.
+
+    `is_known_header` is given a row's folded cells, and recognises a header by the names in it,
+    even if most are numbers.
+    """
+    sample = first_rows(sheet)
+    # A row's shape is where it has numbers or times, and how far it reaches.
+    shapes = [
+        (frozenset(i for i, cell in enumerate(cells) if is_value(cell)), filled(cells)[-1])
+        for _, cells in sample
+    ]
+    # The later rows have the vote, since the details of an export may outnumber a short table.
+    counts = Counter(shape for shape in shapes[len(shapes) // 2 :] if shape[0])
+    if not counts:
         raise ValueError(
-            f"{sheet.path} holds no table of numbers. It needs a row for each sample, with at "
-            "least one numeric column and a label column."
+            f"{sheet.place} holds no table of numbers. It needs a row for each sample, and at "
+            "least one column of plain numbers."
         )
-    full = [i for i, cells in enumerate(rows) if len(filled(cells)) == width and numbers_in(cells)]
-    first = next((i for i in full if numbers_in(rows[i]) >= width - 1), full[0])
-    columns = sorted({column for i in full if i >= first for column in filled(rows[i])})
-    above = [_uncommented(cells, sheet.delimiter) for cells in rows[:first]]
-    values = {(column, rows[i][column].strip()) for i in full for column in filled(rows[i])}
-    at = None
-    for i, cells in enumerate(above):
-        # Spaces cut a title into cells too, so there it takes more numbers to make a row data.
-        if i in full and (sheet.delimiter != " " or numbers_in(cells) > width / 2):
-            break
+    values, reach = max(counts, key=lambda shape: (counts[shape], len(shape[0])))
+    typical = [row for row, shape in zip(sample, shapes) if shape == (values, reach)]
+    first = next(i for i, shape in enumerate(shapes) if shape[0] >= values and shape[1] >= reach)
+    positions = sorted({position for _, cells in typical for position in filled(cells)})
+    words = [i for i in positions if i not in values]
+    seen = Counter((i, cells[i].strip()) for _, cells in typical for i in words)
+
+    def may_be_data(cells: list[str]) -> bool:
+        # Spaces cut a title into cells too, so there it takes more to make a row data.
+        full = set(filled(cells)) == set(positions) and sheet.delimiter != " "
+        numbers = sum(i in values and is_value(cell) for i, cell in enumerate(cells))
+        return numbers > len(values) / 2 or (full and numbers > 0)
+
+    headers: list[Row] = []
+    start = 0
+    for at, (number, written) in enumerate(sample[: first + 1]):
+        cells = _uncommented(written, sheet.delimiter)
         # A row that shares a label with the data is data, whatever its other cells hold.
-        if _is_header(cells, columns) and values.isdisjoint(enumerate(map(str.strip, cells))):
-            if at is not None and len(columns) > 2 and sheet.delimiter != " ":
-                problem = f"this row and row {sample[at][0]} both look like headers. Keep one."
-                raise sheet.error(sample[i][0], columns[0], problem)
-            at = i
-        elif at is not None and len(columns) > 2 and sheet.delimiter != " ":
+        itself = shapes[at] == (values, reach)
+        own_words = all(seen[i, cells[i].strip()] <= itself for i in filled(cells))
+        names_all = own_words and len(filled(cells)) >= len(positions) - 1
+        if names_all and not headers and is_known_header([folded(cell) for cell in cells]):
+            headers, start = [(number, cells)], at + 1
+        elif at == first:
             break
-    if at is None:
-        start = next((i for i in range(first) if not _is_title(rows[i], columns)), first)
-        return Layout(start, columns, None, [])
-    columns = sorted({*columns, *filled(above[at])})
-    names = [tidy(above[at][column]) for column in columns]
-    unnamed = int(names[0] in ("", "Unnamed: 0"))
-    if unnamed and len({rows[i][columns[0]] for i in full if i > at}) < sum(i > at for i in full):
-        raise sheet.error(sample[at][0], columns[0], "this column has no name. Name or delete it.")
-    return Layout(at + 1, columns[unnamed:], names[unnamed:], columns[:unnamed])
+        elif own_words and headers and start == at and _is_units(cells, values, headers[-1][1]):
+            start = at + 1
+        elif own_words and _is_header(cells, positions):
+            headers, start = [*headers, (number, cells)], at + 1
+        elif len(positions) > 2 and may_be_data(written) and cells == written:
+            break
+    if not headers:
+        start = next((i for i in range(first) if not _is_title(sample[i][1], positions)), first)
+        reached = {i for _, cells in sample[first:] for i in filled(cells) if i <= reach}
+        return Layout(sample[start:], sorted({*positions, *reached}), None, sample[start][0])
+    if start == len(sample):
+        raise sheet.error(headers[-1][0], None, "no data follow this header. Add rows below it.")
+    return _below_header(sheet, _one_header(sheet, headers, positions), sample[start:], positions)
 
 
-def header_row(sample: list[Row], layout: Layout) -> int:
-    """Return the number of the row above the data, or of the first if there is none."""
-    return sample[max(layout.start - 1, 0)][0]
+def _one_header(sheet: Sheet, headers: list[Row], positions: list[int]) -> Row:
+    """Return the last header, if those above it can be taken for titles or names of groups."""
+    if len(headers) > 1 and len(positions) > 2 and sheet.delimiter != " ":
+        number, cells = headers[-2]
+        if len({cells[i] for i in filled(cells)}) >= len(positions):
+            problem = f"this row and row {number} both look like headers. Keep one."
+            raise sheet.error(headers[-1][0], positions[0], problem)
+    return headers[-1]
 
 
-def data_rows(sheet: Sheet, sample: list[Row], layout: Layout) -> Iterator[Row]:
-    """Return the rows of data, of which there must be some: the sample's, then the rest."""
-    if layout.start == len(sample):
-        problem = "no data follow this header. Add a row for each sample."
-        raise sheet.error(header_row(sample, layout), None, problem)
-    return chain(sample[layout.start :], sheet.rows)
+def _below_header(sheet: Sheet, header: Row, rows: list[Row], positions: list[int]) -> Layout:
+    number, cells = header
+    firsts = [row[0].strip() for _, row in rows]
+    # R leaves the column of row names out of the header, and loggers name date and time as one.
+    if filled(cells) == positions[:-1] and positions[0] == 0:
+        if not (all(map(is_time, firsts)) or _are_row_names(firsts)):
+            raise sheet.misfit(number, positions[-1], Layout(rows, positions, None, number))
+        cells = ["", *cells]
+    positions = sorted({*positions, *filled(cells)})
+    names = [tidy(cells[i]) if i < len(cells) else "" for i in positions]
+    if names[0] == "Unnamed: 0":
+        names[0] = ""
+    return Layout(rows, positions, names, number)
+
+
+def _are_row_names(cells: list[str]) -> bool:
+    fractions = (is_number(cell) and not cell.isdecimal() for cell in cells)
+    return len(set(cells)) == len(cells) and not any(fractions)
 
 
 def _uncommented(cells: list[str], delimiter: str | None) -> list[str]:
@@ -88,21 +129,34 @@ def _uncommented(cells: list[str], delimiter: str | None) -> list[str]:
     return [first, *cells[1:]] if first or delimiter != " " else cells[1:]
 
 
-def _is_header(cells: list[str], columns: list[int]) -> bool:
-    # Without its first name, a header of two columns could as well be a row that lacks a value.
-    named = columns[len(columns) > 2 :]
-    if not set(named) <= set(filled(cells)) or numbers_in(cells):
+def _is_header(cells: list[str], positions: list[int]) -> bool:
+    # One name may be lacking, at either end, above a column of row names.
+    used = set(filled(cells))
+    ends = (positions[1:], positions[:-1]) if len(positions) > 2 else (positions,)
+    if not any(used >= set(named) for named in ends) and used != set(positions[1:]):
         return False
-    if sum(any(map(str.isalpha, cells[column])) for column in named) <= len(named) / 2:
+    names = [cells[i] for i in used]
+    if any(map(is_value, names)) or 2 * sum(any(map(str.isalpha, n)) for n in names) <= len(names):
         return False
     # "Na" is sodium, but a row of such marks is a row of missing values.
+    return sum(map(is_missing, names)) < len(names) / 2 - (len(names) > 2) / 2
+
+
+def _is_units(cells: list[str], values: frozenset[int], header: list[str]) -> bool:
+    """Tell whether the row below a header gives units. One known unit vouches for the rest."""
+    units = [cells[i].strip() for i in filled(cells) if i in values]
+    names = [header[i] for i in filled(header)]
     return (
-        sum(is_missing(cells[column]) for column in named) < len(named) / 2 - (len(named) > 2) / 2
+        len(set(names)) == len(names)
+        and not any(is_value(unit) and unit != "1" for unit in units)
+        and any(_UNIT.fullmatch(u) and not (is_missing(u) or u[0].isdigit()) for u in units)
+        # Dashes beside a label or a time are missing values.
+        and (set(units) != {"-"} or {cells[i].strip() for i in filled(cells)} == {"-"})
     )
 
 
-def _is_title(cells: list[str], columns: list[int]) -> bool:
-    used = filled(cells)
+def _is_title(cells: list[str], positions: list[int]) -> bool:
+    used, numbers = filled(cells), sum(map(is_number, cells))
     if cells[used[0]].lstrip().startswith(("#", "%")) and not is_missing(cells[used[0]]):
-        return len(used) != len(columns) or numbers_in(cells) < len(columns) - 2
-    return len(used) == 1 and used[0] <= columns[0] and not numbers_in(cells)
+        return len(used) != len(positions) or numbers < len(positions) - 2
+    return len(used) == 1 and used[0] <= positions[0] and not any(map(is_value, cells))

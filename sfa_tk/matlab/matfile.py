@@ -2,22 +2,64 @@
 
 from __future__ import annotations
 
+import warnings
+from collections.abc import Collection, Iterator
+from contextlib import contextmanager
 from pathlib import Path
-from typing import Any
+from types import ModuleType
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sfa_tk.core.runtime.extras import require
-from sfa_tk.matlab.hdf5_mat import read_hdf5_mat
+from sfa_tk.matlab.hdf5_mat import list_hdf5_mat, read_hdf5_mat
 
 
-def read_mat(path: Path) -> dict[str, Any]:
-    """Return the variables of a MAT file.
+class Variable(NamedTuple):
+    """What a MAT file says of a variable, without its content."""
 
-    Structs become dicts, a row of characters a string, and numbers 2-D arrays in MATLAB's shapes.
+    kind: str
+    """Its class in MATLAB."""
+    shape: tuple[int, ...] | None
+    """None for an object, such as a table, which only MATLAB can read."""
+
+
+def list_mat(path: Path) -> dict[str, Variable]:
+    """Return the variables of a MAT file, without reading their content."""
+    from scipy.io import loadmat, matlab, whosmat
+
+    with _opening(path) as (h5py, _):
+        if h5py:
+            return {name: Variable(*about) for name, about in list_hdf5_mat(h5py, path).items()}
+        if matlab.matfile_version(path)[0] == 0:
+            return {name: Variable(kind, shape) for name, shape, kind in whosmat(path)}
+        contents = {}
+        with path.open("rb") as file:
+            parts = matlab.varmats_from_mat(file)
+        for name, part in parts:
+            if name == "None":  # as SciPy calls every object; its name and class are inside it
+                name, _, kind, _ = loadmat(part)[name].item()
+                contents[name.decode()] = Variable(kind.decode(), None)
+            elif name:
+                [(_, shape, kind)] = whosmat(part, chars_as_strings=False)
+                contents[name] = Variable(kind, None if kind in ("opaque", "object") else shape)
+        return contents
+
+
+def read_mat(path: Path, names: Collection[str] | None = None) -> dict[str, Any]:
+    """Return the variables of a MAT file, or only those with the given names.
+
+    Structs become dicts, a row of characters a string, logicals booleans, and numbers, sparse or
+    not, 2-D arrays in MATLAB's shapes.
     """
-    from scipy.io import loadmat
+    with _opening(path) as (h5py, codec):
+        variables = read_hdf5_mat(h5py, path, names) if h5py else _load(path, names, codec)
+    return {name: _plain(value) for name, value in variables.items() if name[:2] != "__"}
 
+
+@contextmanager
+def _opening(path: Path) -> Iterator[tuple[ModuleType | None, str]]:
+    """Yield h5py if the file needs it, and the codec of its 16-bit characters."""
     with path.open("rb") as file:
         header = file.read(128)
     if header.startswith((b"#", b"Octave-1", b"\x89HDF")):
@@ -27,18 +69,34 @@ def read_mat(path: Path) -> dict[str, Any]:
         )
     h5py = require("h5py", "A MAT file of version 7.3") if header[124:] == b"\0\2IM" else None
     try:
-        variables = read_hdf5_mat(h5py, path) if h5py else loadmat(path)
+        yield h5py, "utf-16-be" if header[126:] == b"MI" else "utf-16-le"
     except Exception as error:  # the readers raise many types for damaged files
         raise ValueError(
             f"{path} is not a MAT file, or is truncated or damaged ({error}). "
             "Save or copy it again."
         ) from error
-    return {name: _plain(value) for name, value in variables.items() if name[:2] != "__"}
+
+
+def _load(path: Path, names: Collection[str] | None, codec: str) -> dict[str, Any]:
+    from scipy.io import loadmat, matlab
+
+    options: dict[str, Any] = {"variable_names": names}
+    if matlab.matfile_version(path)[0]:  # version 4 has no such characters
+        options["uint16_codec"] = codec
+    # Only with MATLAB's own types does SciPy give booleans, but then it drops imaginary parts.
+    with warnings.catch_warnings():
+        warnings.filterwarnings("error", "Casting complex values")
+        try:
+            return loadmat(path, mat_dtype=True, **options)
+        except RuntimeWarning:
+            return loadmat(path, **options)
 
 
 def _plain(value: Any) -> Any:
     if isinstance(value, dict):
         return {name: _plain(entry) for name, entry in value.items()}
+    if hasattr(value, "toarray"):
+        return value.toarray()
     if isinstance(value, np.ndarray):
         if value.dtype.names and value.size == 1:
             return {name: _plain(value[name].item()) for name in value.dtype.names}

@@ -190,6 +190,18 @@ class Pars(Settings, title="pars"):
     """A second file that holds the test set."""
     label: str | int | None = None
     """Name or number (from 1) of the label column; the last by default."""
+    group: str | int | None = None
+    """The column of people or sessions, whose rows the split keeps together."""
+    ignore: Any = None
+    """Columns to leave out."""
+    keep: Any = None
+    """Columns that are features, although they look like IDs or times."""
+    sheet: str | int | None = None
+    """Name or number (from 1) of the sheet in a workbook."""
+    encoding: str | None = None
+    """Of a text file; UTF-8 by default."""
+    decimal: str | None = None
+    """``"."`` or ``","``. The other mark may then separate thousands."""
     npatt: int = 100
     """Synthetic data: patterns per class."""
     sigma: float = 0.08

@@ -38,6 +38,9 @@ WRITERS = {
     "german.csv": lambda path: MOVED.rename(columns=str.upper).to_csv(path, sep=";", decimal=","),
     "more.csv": lambda path: MOVED.assign(plot="north", label="").to_csv(path, index=False),
     "more.xlsx": lambda path: MOVED.assign(plot="north", label=None).to_excel(path, index=False),
+    "numbered.csv": lambda path: TABLE.rename(lambda i: i + 1).to_csv(path, header=False),
+    "rows.parquet": lambda path: MOVED.to_parquet(path),
+    "other.mat": lambda path: savemat(path, {"new": X, "note": "March"}),
     "rows.mat": lambda path: savemat(path, {"xtst": X}),
 }
 
@@ -49,6 +52,13 @@ def test_unlabelled_rows(model, name):
     res = tk.sfaClassPredict(name, None, files)
     assert_allclose(res.ytst, expected, atol=1e-9)
     assert np.mean(res.predT == KINDS) > 0.9
+
+
+def test_pars_say_how_to_read_the_file(model):
+    files, expected = model()
+    MOVED.assign(Höhe=1).to_csv("new.csv", encoding="cp1252")
+    res = tk.sfaClassPredict("new.csv", None, files, {"encoding": "cp1252"})
+    assert_allclose(res.ytst, expected, atol=1e-9)
 
 
 def test_a_header_of_wavelengths_is_not_a_row(model):
@@ -64,7 +74,7 @@ def test_a_header_of_wavelengths_is_not_a_row(model):
         (True, TABLE.rename(columns={"age": "years"}), "row 1: the model needs one column 'age'"),
         (True, TABLE.assign(girth=[1, 2, None] * 12), "row 4, column 2: a value is missing"),
         (True, TABLE[:0], "holds no table of numbers"),
-        (False, TABLE.assign(plot=1), "there are 4 columns, but the model takes 3"),
+        (False, TABLE.assign(plot=1), "there are 4 columns of measurements, but the model takes 3"),
     ],
 )
 def test_files_that_do_not_fit(model, header, table, message):

@@ -59,6 +59,36 @@ def test_the_split_follows_the_seed():
         split(tstfrac=0.99)
 
 
+def test_the_split_leaves_two_rows_of_every_class_and_is_plain_otherwise():
+    labels = np.array([0] * 10 + [1] * 10 + [2] * 3 + [3])
+    plain = 0
+    for seed in range(60):
+        _, xtst, realclass, realc_tst = tk.divide_rand(range(24), labels, {"seed": seed})
+        assert np.bincount(realclass, minlength=3).min() >= 2
+        assert (len(xtst), realc_tst[-1]) == (10, 3)
+        drawn = np.random.default_rng(seed).permutation(24) < 10
+        if drawn[-1] and np.bincount(labels[~drawn], minlength=3).min() >= 2:
+            assert_array_equal(xtst[:, 0], np.flatnonzero(drawn))
+            plain += 1
+    assert plain > 5
+    with pytest.raises(ValueError, match="No row can be set aside"):
+        tk.divide_rand(range(4), list("aabb"))
+
+
+def test_the_split_keeps_groups_whole():
+    people, labels = np.arange(60) // 6, np.r_[[2] * 6, np.arange(54) % 2]
+    tested = set()
+    for seed in range(20):
+        x, xtst, realclass, _ = tk.divide_rand(people, labels, {"seed": seed}, people)
+        assert len(xtst) == 24
+        assert not set(x[:, 0]) & set(xtst[:, 0])
+        assert 2 in realclass
+        tested |= set(xtst[:, 0])
+    assert tested == set(range(1, 10))
+    with pytest.raises(ValueError, match="No group can be set aside"):
+        tk.divide_rand(people, labels, {}, labels)
+
+
 def demo(*args):
     return subprocess.run([sys.executable, DEMO, *args], capture_output=True, text=True)
 
@@ -71,7 +101,9 @@ def test_the_demo_on_the_vowels_and_on_the_same_files():
     assert (confmat.sum(), confmat.trace()) == (462, 462 - 180)
     assert lines[-1].split()[1:] == [f"{1 - hits / 42:.3f}" for hits in confmat.diagonal()]
     files = ["--dataset", SETS / "vowel_train.csv", "--testfile", SETS / "vowel_test.csv"]
-    assert demo(*files, "--label", "11").stdout == output
+    columns = ", ".join(f"x{number}" for number in range(1, 11))
+    report = f"Labels: class\nColumns used (10): {columns}\n"
+    assert demo(*files, "--label", "11").stdout == report + output
 
 
 def test_the_demo_explains_itself():

@@ -1,11 +1,16 @@
+import struct
+
+import h5py
 import hdf5storage
 import numpy as np
 import pytest
 from naive import blobs, signal
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import loadmat, savemat
+from scipy.sparse import csc_matrix
 
 import sfa_tk as tk
+from sfa_tk.matlab.matfile import read_mat
 
 X, CODES = blobs(20, 3, 2)
 WORDS = np.array(["oak", "élan"])[CODES]
@@ -51,6 +56,87 @@ def test_faulty_mat_files(variables, message, tmp_path):
     savemat(tmp_path / "d.mat", variables)
     with pytest.raises(ValueError, match=rf"d\.mat.*{message}"):
         tk.dataLoad({}, {"dataset": tmp_path / "d.mat"})
+
+
+@pytest.mark.parametrize("save", [savemat, save_73])
+def test_other_names(save, tmp_path):
+    variables = {"meas": X, "species": WORDS.astype(object), "rate": 50.0, "note": "March"}
+    save(tmp_path / "d.mat", variables)
+    x, realclass, *_ = tk.dataLoad({}, {"dataset": tmp_path / "d.mat", "tstfrac": 0})
+    assert (x.tolist(), realclass.tolist()) == (X.tolist(), WORDS.tolist())
+    save(tmp_path / "e.mat", {**variables, "ids": np.arange(20.0)})
+    with pytest.raises(ValueError, match="has no variable x"):
+        tk.dataLoad({}, {"dataset": tmp_path / "e.mat"})
+
+
+def element(kind, data):
+    return struct.pack("<II", kind, len(data)) + data + bytes(-len(data) % 8)
+
+
+def matrix(matlab_class, shape, name, content):
+    """A variable of a version 5 file; `savemat` cannot write the ones that are needed here."""
+    dimensions = element(5, struct.pack("<2i", *shape)) if shape else b""
+    flags = element(6, struct.pack("<II", matlab_class, 0))
+    return element(14, flags + dimensions + element(1, name.encode()) + content)
+
+
+def add_object(path, name, kind):
+    if h5py.is_hdf5(path):
+        with h5py.File(path, "a") as file:
+            file[name] = np.ones((1, 6), np.uint32)
+            file[name].attrs["MATLAB_class"] = np.bytes_(kind)
+        return
+    handle = matrix(13, (6, 1), "", element(6, bytes(24)))
+    content = element(1, b"MCOS") + element(1, kind.encode()) + handle
+    path.write_bytes(path.read_bytes() + matrix(17, None, name, content))
+
+
+@pytest.mark.parametrize("save", [savemat, save_73])
+def test_objects_matter_only_under_our_names(save, tmp_path):
+    path, files = tmp_path / "d.mat", {f"{key}Filename": tmp_path / key for key in "sgx"}
+    save(path, {"x": X, "realclass": CODES})
+    add_object(path, "notes", "table")
+    x, realclass, *_ = tk.dataLoad({}, {"dataset": path, "tstfrac": 0})
+    tk.sfaClassModel(x, realclass, files)
+    add_object(path, "xtst", "table")
+    add_object(path, "realc_tst", "categorical")
+    with pytest.raises(ValueError, match=r"xtst in .* is a MATLAB table.*table2array"):
+        tk.dataLoad({}, {"dataset": path})
+    with pytest.raises(ValueError, match=r"xtst in .* is a MATLAB table"):
+        tk.sfaClassPredict(path, None, files)
+
+
+def test_16_bit_characters_beside_an_unreadable_variable(tmp_path):
+    path, labels = tmp_path / "d.mat", ["é", "木"] * 10
+    savemat(path, {"x": csc_matrix(X)})
+    broken = matrix(6, (5, 5), "other", element(9, bytes(8)))
+    characters = matrix(4, (20, 1), "realclass", element(4, "".join(labels).encode("utf-16-le")))
+    path.write_bytes(path.read_bytes() + broken + characters)
+    x, realclass, *_ = tk.dataLoad({}, {"dataset": path, "tstfrac": 0})
+    assert (x.tolist(), realclass.tolist()) == (X.tolist(), labels)
+
+
+def test_a_sparse_matrix_in_version_73(tmp_path):
+    sparse = csc_matrix(np.where(X > 0, X, 0))
+    save_73(tmp_path / "d.mat", {"realclass": CODES})
+    with h5py.File(tmp_path / "d.mat", "a") as file:
+        group = file.create_group("x")
+        group.attrs.update(MATLAB_class=np.bytes_("double"), MATLAB_sparse=np.uint64(20))
+        group.update(
+            data=sparse.data, ir=sparse.indices.astype("u8"), jc=sparse.indptr.astype("u8")
+        )
+    assert_array_equal(
+        tk.dataLoad({}, {"dataset": tmp_path / "d.mat", "tstfrac": 0})[0], sparse.toarray()
+    )
+
+
+@pytest.mark.parametrize("save", [savemat, save_73])
+def test_logicals_are_booleans_and_complex_numbers_stay_complex(save, tmp_path):
+    save(tmp_path / "a.mat", {"s": {"flags": np.array([[True, False]]), "n": np.uint8([[1, 0]])}})
+    fields = read_mat(tmp_path / "a.mat")["s"]
+    assert (fields["flags"].dtype, fields["n"].dtype) == (bool, np.uint8)
+    save(tmp_path / "b.mat", {"z": np.array([[1 + 2j]])})
+    assert read_mat(tmp_path / "b.mat")["z"] == 1 + 2j
 
 
 def test_a_model_in_version_73(tmp_path):

@@ -1,0 +1,144 @@
+"""Sensor logs: their times in any usual spelling, their gaps, and their order."""
+
+import numpy as np
+import pandas as pd
+import pytest
+from numpy.testing import assert_array_equal
+
+from sfa_tk.data.log import read_log, read_new_log
+from sfa_tk.data.reading import Reading
+
+TIMES = pd.date_range("2024-01-10", periods=40, freq="450min")
+X = np.random.default_rng(0).normal(size=(40, 2)).round(3)
+SENSORS = pd.DataFrame(X, columns=["flow", "T"])
+
+
+@pytest.fixture
+def read(tmp_path):
+    def read(content, **options):
+        text = content if isinstance(content, str) else content.to_csv(index=False)
+        (tmp_path / "log.csv").write_text(text)
+        return read_log(tmp_path / "log.csv", Reading(prefix="--", **options))
+
+    return read
+
+
+def timed(**columns):
+    return pd.concat([pd.DataFrame(columns), SENSORS], axis=1)
+
+
+@pytest.mark.parametrize(
+    "forms",
+    [
+        "%Y-%m-%d %H:%M:%S",
+        "%Y-%m-%dT%H:%M:%S.%fZ",
+        "%Y/%m/%d %H:%M",
+        "%d.%m.%Y %H:%M:%S,000",
+        "%d/%m/%y %H:%M",
+        "%m/%d/%Y %I:%M:%S %p",
+        "%d-%b-%Y %H:%M:%S",
+        "%d %B %Y, %H:%M",
+        "%a, %b %d, %Y %H:%M UTC",
+        "%Y%m%dT%H%M%S",
+        "%d/%m/%Y|%H.%M.%S",
+        "%H:%M|%Y-%m-%d",
+        "%Y%m%d|%H:%M:%S",
+    ],
+)
+def test_spellings_of_time(read, forms):
+    log = read(
+        timed(**{name: TIMES.strftime(f) for name, f in zip(["date", "b"], forms.split("|"))})
+    )
+    assert_array_equal(log.times, TIMES)
+    assert_array_equal(log.rows.x, X)
+    assert (log.runs, log.notes) == (None, [])
+
+
+def test_other_kinds_of_time(read, tmp_path):
+    calendar = timed(
+        Year=TIMES.year, Month=TIMES.month, Day=TIMES.day, Hour=TIMES.hour, Minute=TIMES.minute
+    )
+    assert_array_equal(read(calendar).times, TIMES)
+    spaced = "time flow T\n" + "".join(f"{t} {a} {b}\n" for t, (a, b) in zip(TIMES, X))
+    assert_array_equal(read(spaced).times, TIMES)
+    assert_array_equal(read(timed(clock=TIMES.strftime("%H:%M"))).times, TIMES - TIMES[0])
+    seconds = np.arange(40) / 4
+    for content in (
+        timed(t=seconds),
+        timed(Zeit=seconds),
+        timed(t=seconds).to_csv(header=False, index=False),
+    ):
+        log = read(content)
+        assert_array_equal(log.times, seconds)
+        assert_array_equal(log.rows.x, X)
+        assert_array_equal(read_new_log(tmp_path / "log.csv", Reading(), None, 2).times, seconds)
+    timed(at=TIMES).to_excel(tmp_path / "log.xlsx", index=False)
+    timed(at=TIMES).to_parquet(tmp_path / "log.parquet")
+    for name in ("log.xlsx", "log.parquet"):
+        assert_array_equal(read_log(tmp_path / name, Reading()).times, TIMES)
+
+
+@pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M:%S%z", "%d.%m.%Y %H:%M %z"])
+def test_the_end_of_summer_time(read, form):
+    utc = pd.date_range("2024-10-26 12:00", periods=40, freq="h", tz="UTC")
+    local = utc.tz_convert("Europe/Berlin")
+    assert_array_equal(read(timed(at=local.strftime(form))).times, utc.tz_localize(None))
+    log = read(timed(at=local.tz_localize(None)))
+    assert log.runs.tolist() == [0] * 13 + [1] * 27
+    assert "goes back in row 15." in log.notes[0]
+
+
+def test_ambiguous_dates_are_asked_about(read):
+    times = pd.date_range("2024-02-01", periods=40, freq="h")
+    content = timed(at=times.strftime("%d/%m/%Y %H:%M"))
+    with pytest.raises(
+        ValueError, match=r"2024-02-01 \(--dates dmy\) or 2024-01-02 \(--dates mdy\)"
+    ):
+        read(content)
+    assert_array_equal(read(content, dates="dmy").times, times)
+    assert read(content, dates="mdy").times[0] == np.datetime64("2024-01-02")
+
+
+@pytest.mark.parametrize("cell", ["", "2024-02-30 10:00:00", "noon"])
+def test_a_bad_time_names_its_row(read, cell):
+    cells = [*TIMES[:7].strftime("%Y-%m-%d %H:%M:%S"), cell, *TIMES[8:].astype(str)]
+    with pytest.raises(ValueError, match=f"row 9, column 1: '{cell}' is not a time"):
+        read(timed(at=cells))
+
+
+def test_newest_first_and_interleaved_machines(read):
+    assert_array_equal(read(timed(at=TIMES)[::-1]).rows.x, X)
+    both = timed(at=TIMES[:20].repeat(2), machine=["b", "a"] * 20)
+    with pytest.raises(ValueError, match=r"share their time.*--group"):
+        read(both)
+    log = read(both, group="machine")
+    assert_array_equal(log.rows.x, np.r_[X[1::2], X[::2]])
+    assert log.runs.tolist() == [0] * 20 + [1] * 20
+
+
+def test_marks_of_missing_values_and_sparse_columns(read):
+    content = timed(at=TIMES).assign(rare=[1, -200, -200, -200] * 10, state="on", spare=None)
+    content.loc[3, "flow"] = -200
+    with pytest.raises(
+        ValueError, match=r"row 5, column 2: -200 looks like a mark.*--missing -200"
+    ):
+        read(content)
+    assert read(content, missing=["none"]).rows.x[3, 0] == -200
+    rows = read(content.replace({X[5, 1]: "ERR"}), missing=["-200.0", "ERR"]).rows
+    assert np.argwhere(np.isnan(rows.x)).tolist() == [[3, 0], [5, 1]]
+    assert (
+        rows.report()[1] == "Left out: at (times), state (text), rare (75% missing), spare (empty)"
+    )
+    assert read(content, missing=["-200"], keep=["rare"]).rows.names == ["flow", "T", "rare"]
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        SENSORS[["flow"]].to_csv(index=False),
+        SENSORS[["flow"]].to_csv(index=False, header=False),
+        "Logger,7\nRate,100\n" + timed(time=range(40)).iloc[:, :2].to_csv(index=False),
+    ],
+)
+def test_a_single_sensor(read, content):
+    assert_array_equal(read(content).rows.x, X[:, :1])
