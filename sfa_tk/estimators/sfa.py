@@ -212,7 +212,7 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
             if earlier is None and "_model" in self.__dict__:
                 raise ValueError(
                     "This model was saved without its sums, so partial_fit cannot continue it. "
-                    "Save it with the sums, or start again with a clone."
+                    "Save it with resumable=True, or start again with a clone."
                 )
             draft = self if earlier else copy.copy(self)
             marks = {"times": times, "groups": groups, "weights": sample_weight}

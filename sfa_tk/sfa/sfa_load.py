@@ -20,6 +20,9 @@ from sfa_tk.sfa.sfa_handle import (
 )
 from sfa_tk.sfa.training_files import loaded_training
 
+# The square of a two-valued input is constant, so its row of myB is rounding error, and far below
+# this share of the largest variance.
+_NOISE = 1e-6
 PENDING_CLASSIFIERS = "pending_classifiers"
 """The field in which a classification's SFA file carries its classifiers while they are saved."""
 
@@ -96,7 +99,7 @@ def _load_expanded(hdl: SFAHandle, fields: Fields) -> None:
             hdl.pop("myB", None)
         else:
             hdl.myB = fields.matrix("myB", hdl.xp_range, hdl.xp_range)
-            require_covariance(hdl.myB, "myB")
+            require_covariance(hdl.myB, "myB", _NOISE * hdl.myB.diagonal().max())
 
 
 def _attach_expansion(hdl: SFAHandle, expansion: Expansion | None) -> None:

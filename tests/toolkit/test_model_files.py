@@ -242,6 +242,17 @@ def test_empty_files_and_models_of_any_age_are_replaced(saved):
         assert_equal(tk.sfa_load(saved), hdl)
 
 
+@pytest.mark.parametrize("seed", range(5))
+def test_covariances_that_are_only_rounding_error_are_possible(seed, tmp_path):
+    rng, labels = np.random.default_rng(seed), np.arange(400) % 4
+    switch = rng.permutation(labels % 2) * rng.normal() + 100 * rng.normal()
+    tk.sfa_save(tk.sfa2(np.c_[X[:400], switch], "SVDSFA", "PCAVAR")[1], tmp_path / "switch")
+    copies = rng.normal(size=(4, 3))[labels] + 1e-14 * rng.normal(size=(400, 3)) * [0, 1, 1e6]
+    opts = {"CL": {"aligned": 0, "epsD": 0}, **{key: tmp_path / key for key in KEYS}}
+    res = tk.sfaClassModel(copies, labels, opts)
+    assert_equal(tk.gaussLoad(opts["gFilename"]).covariances, res.hdg.covariances)
+
+
 OWN_FIELDS = {
     **{"flag": True, "count": 3, "whole": 2.0, "huge": 2**60 + 1, "vast": 10**30, "root": 1j},
     **{"none": None, "nan": np.nan, "empty": "", "blank": "  ", "text": " é日🙂\n"},

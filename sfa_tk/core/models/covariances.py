@@ -12,13 +12,13 @@ _SLACK = 1e-4
 _MAX_CHECKED = 500
 
 
-def require_covariance(matrix: Array, name: str) -> None:
+def require_covariance(matrix: Array, name: str, noise: float = 0.0) -> None:
     """Refuse negative variances, and a matrix that is asymmetric or gives a direction one.
 
     A 1-D array holds the variances alone. Of a large matrix, the leading block is checked, and
-    all variances.
+    all variances. Rounding may have moved each entry by a tiny share of `noise`.
     """
-    variances = matrix if matrix.ndim == 1 else matrix.diagonal()
+    variances = (matrix if matrix.ndim == 1 else matrix.diagonal()) + noise
     possible = variances.min() >= 0
     if possible and matrix.ndim == 2:
         deviations = np.sqrt(variances[:_MAX_CHECKED])
