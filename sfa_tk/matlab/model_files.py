@@ -22,7 +22,7 @@ from sfa_tk.core.models.files import (
 )
 from sfa_tk.matlab.field_values import restored, stored
 from sfa_tk.matlab.large_fields import PART_NAME, rejoin, split_off
-from sfa_tk.matlab.matfile import read_mat
+from sfa_tk.matlab.matfile import list_mat, read_mat
 
 _LOADERS = {"sfa": "sfa_load", "gauss": "gaussLoad", "sfm": "sfm_load"}
 _OWN_FIELDS = {"kind", "format_version", "python_types", "large_fields"}
@@ -49,11 +49,12 @@ def require_savable(path: Path) -> None:
 
 def _is_model(path: Path) -> bool:
     try:
-        variables = read_mat(path)
+        if not all(name == "strct" or PART_NAME.fullmatch(name) for name in list_mat(path)):
+            return False
+        strct = read_mat(path, ["strct"]).get("strct")
     except ValueError:
         return False
-    strct = variables.pop("strct", None)
-    if not isinstance(strct, dict) or not all(map(PART_NAME.fullmatch, variables)):
+    if not isinstance(strct, dict):
         return False
     # sfa-tk's own files have no version.
     return any(strct.keys() >= keys for keys in ({"kind", "format_version"}, {"deg", "sfa_range"}))
