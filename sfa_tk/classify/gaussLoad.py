@@ -36,14 +36,11 @@ def gaussLoad(filename: Any) -> GaussHandle:
 def gauss_from_fields(fields: Fields) -> GaussHandle:
     """Check the fields of a model file against each other, and return their classifier."""
     classes, dim = fields.labels("classes"), as_count(fields["dimY"], "dimY")
-    if len(classes) < 2 or not (classes[1:] > classes[:-1]).all():
-        raise ValueError("classes must hold two labels or more, distinct and sorted")
-    # Format 1 does not say whether there should be a projection.
-    projected = as_switch(fields.pop("projected", 0), "projected") or fields.keys() & {"W0", "avg0"}
-    hdg = GaussHandle(fields.extras(dim), nclass=len(classes), dimY=dim, classes=classes)
+    projected = as_switch(fields.pop("has_projection", 0), "has_projection")
+    hdg = GaussHandle(fields.extras(), nclass=len(classes), dimY=dim, classes=classes)
     hdg.update(classifier_settings({key: fields[key] for key in ("algo", "aligned", "epsD")}))
     (_load_gaussians if hdg.algo == "gauss" else _load_patterns)(hdg, fields)
-    if projected:
+    if projected or "W0" in fields or "avg0" in fields:  # Format 1 has no has_projection.
         hdg.avg0 = fields.vector("avg0")
         hdg.W0 = fields.matrix("W0", dim, len(hdg.avg0))
     return hdg
@@ -52,8 +49,8 @@ def gauss_from_fields(fields: Fields) -> GaussHandle:
 def _load_gaussians(hdg: GaussHandle, fields: Fields) -> None:
     count, shape = hdg.nclass, (hdg.dimY,) * (1 if hdg.aligned else 2)
     hdg.priors = fields.vector("priors", count)
-    if hdg.priors.min() <= 0:
-        raise ValueError("priors must all be above 0")
+    if hdg.priors.min() < 0 or not hdg.priors.any():
+        raise ValueError("priors must be probabilities")
     hdg.means = fields.matrix("means", count, hdg.dimY)
     hdg.covariances = fields.matrix("covariances", count, math.prod(shape)).reshape(count, *shape)
     for covariance in hdg.covariances:

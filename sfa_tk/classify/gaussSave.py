@@ -29,7 +29,7 @@ def gaussSave(hdg: GaussHandle, filename: Any) -> None:
 def gauss_content(hdg: GaussHandle, **more: Any) -> Content:
     """Return the content of the classifier's file, with `more` fields."""
     require_trained(hdg)
-    fields = {**hdg, **more, "classes": pack_labels(hdg.classes), "projected": "W0" in hdg}
+    fields = {**hdg, **more, "classes": pack_labels(hdg.classes), "has_projection": "W0" in hdg}
     if hdg.algo == "gauss":
         # MATLAB drops trailing dimensions of length 1, so each class gets one row.
         fields["covariances"] = hdg.covariances.reshape(hdg.nclass, -1)

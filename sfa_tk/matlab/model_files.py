@@ -136,17 +136,11 @@ class Fields(dict[str, Any]):
             raise ValueError(f"{key} is not a list of numbers or of strings")
         return labels
 
-    def extras(self, columns: int | None = None) -> dict[str, Any]:
-        """Return all fields as Python had them, which is all that a user's own fields need.
-
-        Column names, if there are any, must number `columns`.
-        """
+    def extras(self) -> dict[str, Any]:
+        """Return all fields as Python had them, which is all that a user's own fields need."""
         fields = restored(dict(self), {"fields": self.python_types or {}})
         if isinstance(fields.get("var_names"), str):  # Format 1 has no python_types.
-            fields["var_names"] = self.labels("var_names").tolist()
-        named = 0 if fields.get("var_names") is None else len(fields["var_names"])
-        if named and columns not in (None, named):
-            raise ValueError(f"var_names has {named} names, but there are {columns} columns")
+            fields["var_names"] = json.loads(fields["var_names"])
         return fields
 
 

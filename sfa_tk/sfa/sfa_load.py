@@ -4,8 +4,6 @@ from __future__ import annotations
 
 from typing import Any
 
-import numpy as np
-
 from sfa_tk.core.inputs.checks import as_choice, as_count
 from sfa_tk.core.models.covariances import require_covariance
 from sfa_tk.core.spaces.monomials import MAX_EXPANDED_DIM, expanded_dim
@@ -53,7 +51,7 @@ def sfa_load(filename: Any, *, expansion: Expansion | None = None) -> SFAHandle:
 def sfa_from_fields(fields: Fields, expansion: Expansion | None) -> SFAHandle:
     """Check the fields of a model file against each other, and return their handle."""
     fields.pop(PENDING_CLASSIFIERS, None)
-    hdl = SFAHandle(fields.extras(np.size(fields.get("avg0", [])) or None))
+    hdl = SFAHandle(fields.extras())
     hdl.update(common_fields(fields["sfa_range"], fields["ax_type"], fields["reg_ct"]))
     hdl.deg = as_count(fields["deg"], "deg", 1, 2)
     hdl.step = as_choice(fields["step"], "step", STEPS[hdl.deg])

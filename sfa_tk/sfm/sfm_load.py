@@ -34,7 +34,7 @@ def sfm_from_fields(fields: Fields) -> FoldingModel:
     point = fields.vector("point")
     m = len(point)
     return FoldingModel(
-        fields.extras(m),
+        fields.extras(),
         fold_at=fields["fold_at"],
         solver=fields["solver"],
         alpha=fields.number("alpha"),

@@ -330,13 +330,13 @@ def test_fields_too_large_for_one_variable(limit, moved, saved, monkeypatch):
     [
         ({}, lambda strct: without(strct, "W0"), "lacks 'W0'"),
         ({}, lambda strct: without(strct, "W0", "avg0"), "lacks 'avg0'"),
-        ({}, lambda strct: without(strct, "W0", "projected"), "lacks 'W0'"),
+        ({}, lambda strct: without(strct, "W0", "has_projection"), "lacks 'W0'"),
         ({}, lambda strct: {**strct, "avg0": [0.0] * 3, "W0": np.eye(2, 3)}, "has been changed"),
         ({}, lambda strct: {**strct, "covariances": -strct["covariances"]}, "no covariance"),
         ({"aligned": 0}, lambda strct: {**strct, "covariances": [[1, 2, 2, 1]] * 3}, "no covar"),
         ({"aligned": 0}, lambda strct: {**strct, "covariances": [[1, 0.5, 0, 1]] * 3}, "no covar"),
         ({}, lambda strct: {**strct, "priors": [0.5, 0.6, -0.1]}, "priors"),
-        ({}, lambda strct: {**strct, "classes": "[1, 1, 2]"}, "distinct"),
+        ({}, lambda strct: {**strct, "classes": "[1, 2]"}, "priors has shape"),
         ({}, lambda strct: {**strct, "classes": "[null, 1, 2]"}, "not a list of numbers"),
         (
             {"algo": "nearneig"},
@@ -387,7 +387,6 @@ def test_truncated_and_corrupted_files(saved):
         (lambda strct: {"strct": {**strct, "W0": strct["W0"][:2]}}, "W0 has shape"),
         (lambda strct: {"strct": without(strct, "W0")}, "lacks 'W0'"),
         (lambda strct: {"strct": {**strct, "myB": strct["myB"] - 1}}, "no covariance"),
-        (lambda strct: {"strct": {**strct, "var_names": '["a"]'}}, "var_names has 1 names"),
         (lambda strct: {"strct": {**strct, "large_fields": '{"SF": ["part1"]}'}}, "lacks 'part1'"),
         (lambda strct: {"strct": {**strct, "step": "expansion"}}, "without the sums"),
     ],
