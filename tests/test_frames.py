@@ -136,6 +136,16 @@ def test_estimators_take_frames_and_refuse_another_order(kind):
             estimator.transform(kind(TABLE.rename(columns={"c": "d"})))
 
 
+@each_kind
+def test_a_list_of_frames_is_a_list_of_sequences(kind):
+    model, parts = estimators()[0], [TABLE[:90], TABLE[90:]]
+    expected = model.fit([X[:90], X[90:]]).transform(X[90:])
+    result = model.fit([*map(kind, parts)]).transform([*map(kind, parts)])
+    assert_allclose(result[1], expected, atol=1e-7)
+    with pytest.raises(ValueError, match=r"(?s)X\[1\].*same order"):
+        model.fit([kind(TABLE), kind(TABLE.iloc[:, ::-1])])
+
+
 def test_names_on_one_side_only():
     model = estimators()[0].fit(TABLE)
     with pytest.warns(UserWarning, match="fitted with feature names"):

@@ -7,6 +7,7 @@ from typing import Any
 
 import numpy as np
 
+from sfa_tk.core.inputs.frames import is_frame
 from sfa_tk.core.inputs.labels import as_labels
 from sfa_tk.core.inputs.marks import as_times, as_weights, index_times
 from sfa_tk.core.inputs.source import Source, joined
@@ -23,7 +24,7 @@ _CHECKS = {
 def is_sequences(X: Any) -> bool:
     """Tell whether `X` is a list of tables or a 3-D array."""
     if isinstance(X, (list, tuple)):
-        return any(np.ndim(x) == 2 for x in (*X[:1], *X[-1:]))
+        return any(is_frame(x) or np.ndim(x) == 2 for x in (*X[:1], *X[-1:]))
     return getattr(X, "ndim", None) == 3
 
 
@@ -82,7 +83,7 @@ def _indexed_source(estimator: Any, X: Any, reset: bool, verbose: bool) -> Sourc
 def _joined_sequences(estimator: Any, X: Any, reset: bool, verbose: bool) -> Source:
     sources: list[Source] = []
     for i, x in enumerate(X):
-        if np.shape(x)[:1] != (0,):
+        if len(x) if is_frame(x) else np.shape(x)[:1] != (0,):
             try:
                 source = _indexed_source(estimator, x, reset and not sources, verbose)
             except ValueError as error:
