@@ -18,7 +18,7 @@ from sfa_tk.core.spaces.whitening import Whitening, whiten
 from sfa_tk.core.stats.accumulate import accumulate
 from sfa_tk.core.stats.graphs import Graph
 from sfa_tk.core.stats.moments import Sums
-from sfa_tk.core.stats.outliers import refuse_if_drowning
+from sfa_tk.core.stats.outliers import report_outlier
 
 
 class SlowFeatures(NamedTuple):
@@ -64,8 +64,8 @@ def slowest(
     deltas, weights, found = solve(
         sums, count, ridge_rank(white, degree) if shrinkage else rank, shrinkage
     )
-    if found < len(sums.signal.mean):
-        refuse_if_drowning(sums.outlier, degree, sums.signal.n, len(sums.signal.mean))
+    if degree > 1:
+        report_outlier(sums.outlier, degree, sums.signal.n, found, len(sums.signal.mean))
     if degree == 1:
         # Linear functions of the components are linear functions of the columns.
         weights *= leading_signs(weights @ white.W * white.deviations)

@@ -12,6 +12,7 @@ from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
 from sfa_tk.core.fit.series import NoPairs, Series, SeriesFit
+from sfa_tk.core.fit.solve import PAIRS_PER_FEATURE
 from sfa_tk.core.fit.train import as_shrinkage
 from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.tables import as_table
@@ -323,6 +324,13 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
         complaint = usage.complaint(fitted_names(self), timeline.history)
         if complaint:
             warnings.warn(complaint, stacklevel=3)
+        dim = model.space.dim if model.space.degree > 1 else self._series.n_pca or model.space.dim
+        if self._series.shrinkage == 0 and usage.pairs < PAIRS_PER_FEATURE * dim:
+            warnings.warn(
+                f"X has only {usage.pairs} pairs for its dimension, so noise will look slow. "
+                "Use shrinkage='auto'.",
+                stacklevel=3,
+            )
         columns = self.n_features_in_
         self._timeline, self._mixing = timeline, covariances[:columns]
         self.correlations_ = self._mixing.T / np.where(deviations, deviations, np.inf)[:columns]

@@ -26,13 +26,21 @@ class CovarianceHandle(Handle):
     tlen: int
     """Number of rows seen."""
     COV_MTX: Array
-    """The covariance, over n - 1. Set by `lcov_fix`."""
+    """The covariance, over n - 1. Before `lcov_fix`, the sum of the rows' outer products."""
     avg: Array
-    """The mean. Set by `lcov_fix`."""
+    """The mean. Before `lcov_fix`, the sum of the rows."""
     eps: Any
     """Machine epsilon of the dtype in which the data arrived."""
     training: Stream
     """The sums so far, until `lcov_fix`."""
+
+    def __missing__(self, key: str) -> Array:
+        """Before the fix, give ``COV_MTX`` and ``avg`` as the plain sums that sfa-tk holds then."""
+        if key not in ("COV_MTX", "avg") or "training" not in self:
+            raise KeyError(key)
+        nothing = Moments(0, np.zeros(self.dim), np.zeros((self.dim, self.dim)))
+        n, mean, scatter = self.training.total(measure).signal if self.tlen else nothing
+        return n * mean if key == "avg" else scatter + n * np.outer(mean, mean)
 
 
 measure = partial(summed, None, Graph())

@@ -6,6 +6,7 @@ from numpy.typing import ArrayLike
 
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import coarser, rounding_unit
+from sfa_tk.core.runtime.locks import lock_of
 from sfa_tk.lcov.lcov_handle import CovarianceHandle, measure
 from sfa_tk.matlab.handle import matching_table, named_columns
 
@@ -28,9 +29,10 @@ def lcov_update(h: CovarianceHandle, x: ArrayLike) -> None:
     if "training" not in h:
         raise ValueError("h is already fixed. Pass all chunks before calling lcov_fix.")
     table = matching_table(h, x, "x", h.dim)
-    h.update(
-        {} if h.tlen else named_columns(x),
-        training=h.training.add(Source(table, "x"), measure, h.dim),
-        tlen=h.tlen + len(table),
-        eps=coarser(h.eps, rounding_unit(table)),
-    )
+    with lock_of(h):
+        h.update(
+            {} if h.tlen else named_columns(x),
+            training=h.training.add(Source(table, "x"), measure, h.dim),
+            tlen=h.tlen + len(table),
+            eps=coarser(h.eps, rounding_unit(table)),
+        )

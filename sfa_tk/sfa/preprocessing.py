@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import numpy as np
+
 from sfa_tk.core.algorithm import slowest
 from sfa_tk.core.inputs.source import joined
 from sfa_tk.core.inputs.views import Table, coarser, rounding_unit
@@ -16,10 +18,17 @@ from sfa_tk.core.spaces.whitening import (
     standardise,
 )
 from sfa_tk.core.stats.moments import Sums
+from sfa_tk.core.stats.outliers import report_outlier
 from sfa_tk.core.stats.rebase import carried_over
 from sfa_tk.matlab.arguments import Range, as_range, range_size, range_slice, require_within, shrunk
 from sfa_tk.sfa.sfa_handle import SFAHandle, kept_outputs, wanted_outputs
-from sfa_tk.sfa.training import Training, require_differences, step_sums, with_chunk
+from sfa_tk.sfa.training import (
+    Training,
+    require_differences,
+    require_enough_rows,
+    step_sums,
+    with_chunk,
+)
 
 
 def with_input_chunk(hdl: SFAHandle, x: Table) -> Training:
@@ -61,17 +70,22 @@ def finish_preprocessing(hdl: SFAHandle) -> Whitening:
     pp_type = hdl.get("pp_type", "SFA1")
     if pp_type == "SFA1":
         white = decorrelate(spread, eps, "x")
-        white = _slow_components(hdl, white, sums, wanted_outputs(hdl, span, len(white.W)))
     elif pp_type == "PCAVAR":
         white = standardise(spread, eps, "x")
     else:
         cutoff = TOOLKIT_CUTOFF if pp_type == "PCA2" else 0.0
         white = principal(spread, eps, "x", cutoff, hdl.get("pp_scale"))
+    if sums and not hdl.get("literal"):
+        report_outlier(
+            sums.outlier, 1, spread.n, len(white.W), int(np.count_nonzero(white.deviations))
+        )
+    if pp_type == "SFA1":
+        white = _slow_components(hdl, white, sums, wanted_outputs(hdl, span, len(white.W)))
     hdl.update(avg0=white.mean, tlen0=round(spread.n))
     if hdl.deg == 1:
         return white.select(kept_outputs(hdl, span, white.variances))
-    hdl.pp_range = shrunk(span, "pp_range", len(white.W))
-    return white.select(range_slice(hdl.pp_range))
+    hdl.pp_range = span
+    return white.select(range_slice(shrunk(span, "pp_range", len(white.W))))
 
 
 def _slow_components(hdl: SFAHandle, white: Whitening, sums: Sums | None, count: int) -> Whitening:
@@ -81,6 +95,7 @@ def _slow_components(hdl: SFAHandle, white: Whitening, sums: Sums | None, count:
     else:
         sums = carried_over(sums, None, white, 1)
     require_differences(sums, 1)
+    require_enough_rows(hdl, sums.edges[0, 0], len(white.W), len(white.mean))
     model, deltas, covariances = slowest(white, 1, sums, count)
     # sfa-tk sums the squared differences, where the engine averages them.
     return white._replace(W=model.weights, DW=covariances, variances=deltas * sums.edges[0, 0])

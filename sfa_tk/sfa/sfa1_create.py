@@ -26,7 +26,7 @@ def sfa1_create(
     ax_type : {"ORD1", "ORD3a", "SCD", "TRD"}
         The time difference; see `timediff`.
     reg_ct : float
-        Must be 0, as in MATLAB.
+        Is stored and, as in MATLAB, has no effect.
     opts : dict, optional
         ``literal`` is read.
 

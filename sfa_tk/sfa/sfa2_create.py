@@ -37,7 +37,7 @@ def sfa2_create(
     ax_type : {"ORD1", "ORD3a", "SCD", "TRD"}
         The time difference; see `timediff`.
     reg_ct : float
-        Must be 0, as in MATLAB.
+        Is stored and, as in MATLAB, has no effect.
     opts : dict, optional
         ``expansion``, ``xp_dim``, ``epsC``, ``max_xp_dim`` and ``literal`` are read.
     expansion : callable, optional

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+import warnings
 from collections.abc import Callable
 from typing import Any
 
@@ -42,7 +44,7 @@ class SFAHandle(Handle):
     pp_scale: Array
     """The factors on the columns before the PCA, if a classification needed any."""
     ax_type: str
-    reg_ct: int
+    reg_ct: float
     epsC: float
     max_xp_dim: int
     literal: int
@@ -83,12 +85,13 @@ class SFAHandle(Handle):
 
 def common_fields(sfa_range: Any, ax_type: Any, reg_ct: Any) -> dict[str, Any]:
     """Check the settings that linear and expanded objects share."""
-    if not is_nothing(reg_ct) and as_number(reg_ct, "reg_ct") != 0:
-        raise ValueError(f"reg_ct must be 0, not {reg_ct}: sfa-tk never implemented it.")
+    reg_ct = 0 if is_nothing(reg_ct) else as_number(reg_ct, "reg_ct", -math.inf)
+    if reg_ct:
+        warnings.warn("reg_ct has no effect: sfa-tk never implemented it.", stacklevel=3)
     return {
         "sfa_range": None if is_nothing(sfa_range) else as_range(sfa_range, "sfa_range"),
         "ax_type": "ORD1" if is_nothing(ax_type) else as_choice(ax_type, "ax_type", (*FILTERS,)),
-        "reg_ct": 0,
+        "reg_ct": reg_ct or 0,
         "step": "init",
         "training": Training(),
     }

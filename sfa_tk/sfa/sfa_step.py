@@ -6,9 +6,15 @@ import logging
 from typing import Any
 
 from sfa_tk.core.inputs.checks import as_choice
+from sfa_tk.core.runtime.locks import lock_of
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns
-from sfa_tk.sfa.expanded import finish_expansion, start_expansion, with_expanded_chunk
+from sfa_tk.sfa.expanded import (
+    close_preprocessing,
+    finish_expansion,
+    size_expansion,
+    with_expanded_chunk,
+)
 from sfa_tk.sfa.function_space import declared_dim, require_size
 from sfa_tk.sfa.preprocessing import finish_preprocessing, input_range, with_input_chunk
 from sfa_tk.sfa.sfa_handle import DIFFERENCE_METHODS, SOLVERS, STEPS, SFAHandle
@@ -27,6 +33,8 @@ def sfa_step(hdl: SFAHandle, x: Any, step: str | None = None, method: str | None
         From `sfa1_create` or `sfa2_create`.
     x : array_like, shape (n, d)
         A sequence of its own: no difference spans two chunks. The ``"sfa"`` step ignores it.
+        An empty chunk adds nothing, but closes the step before, so that a script can read or
+        replace ``W0`` and ``avg0`` before the expansion.
     step : {"preprocessing", "expansion", "sfa"}, optional
         The steps come in this order, without ``"expansion"`` for linear SFA. Each but the last
         takes any number of chunks. By default the current step continues.
@@ -58,31 +66,23 @@ def sfa_step(hdl: SFAHandle, x: Any, step: str | None = None, method: str | None
     SFAHandle.require(hdl, "hdl")
     if isinstance(x, str) and x and step is None:
         raise TypeError(f"The data come before the step: sfa_step(hdl, x, {x!r}), or [] for x.")
-    step = _checked_step(hdl, step)
-    allowed = SOLVERS if step == "sfa" else DIFFERENCE_METHODS
-    method = None if is_nothing(method) else as_choice(method, f"method of {step!r}", allowed)
-    training = hdl["training"]
-    if step == hdl["step"]:
-        if method not in (None, training.method):
-            raise ValueError(
-                f"The step {step!r} began with method {training.method!r}, not {method!r}. "
-                "Use one method for all its chunks."
-            )
-        hdl["training"] = _WITH_CHUNK[step](hdl, matching_table(hdl, x, "x", training.columns))
-        return
-    logger.info("SFA step %s", step)
-    # A new step changes many fields, so it works on a shallow copy until it has succeeded.
-    draft = SFAHandle(hdl)
-    if step != "sfa":
-        _start(draft, x, step, method or "TIMESERIES")
-    elif draft.deg == 2:
-        finish_expansion(draft, method or "SVDSFA")
-    else:
-        slow = finish_preprocessing(draft)
-        draft.update(SF=slow.W, DSF=slow.variances)
-    hdl.update(draft, step=step)
-    if step == "sfa":
-        del hdl["training"]
+    with lock_of(hdl):
+        step = _checked_step(hdl, step)
+        allowed = SOLVERS if step == "sfa" else DIFFERENCE_METHODS
+        method = None if is_nothing(method) else as_choice(method, f"method of {step!r}", allowed)
+        if step == hdl["step"] and hdl["training"].streams:
+            _continue(hdl, x, method)
+            return
+        # A new step changes many fields, so it works on a shallow copy until it has succeeded.
+        draft = SFAHandle(hdl)
+        if step != hdl.step:
+            logger.info("SFA step %s", step)
+            _advance(draft, step, method)
+        if step != "sfa":
+            _first_chunk(draft, x, method)
+        hdl.update(draft)
+        if step == "sfa":
+            del hdl["training"]
 
 
 def _checked_step(hdl: SFAHandle, step: str | None) -> str:
@@ -99,11 +99,29 @@ def _checked_step(hdl: SFAHandle, step: str | None) -> str:
     return step
 
 
-def _start(hdl: SFAHandle, x: Any, step: str, method: str) -> None:
+def _advance(hdl: SFAHandle, step: str, method: str | None) -> None:
+    """Close the current step."""
+    if hdl.step != "init" and not hdl.training.streams:
+        raise ValueError(f"The step {hdl.step!r} has had no rows: x is empty. Pass some first.")
+    if step == "expansion":
+        close_preprocessing(hdl)
+        hdl.training = hdl.training._replace(method="TIMESERIES")
+    elif step == "sfa" and hdl.deg == 2:
+        finish_expansion(hdl, method or "SVDSFA")
+    elif step == "sfa":
+        slow = finish_preprocessing(hdl)
+        hdl.update(SF=slow.W, DSF=slow.variances)
+    hdl.step = step
+
+
+def _first_chunk(hdl: SFAHandle, x: Any, method: str | None) -> None:
+    hdl.training = hdl.training._replace(method=method or hdl.training.method)
+    if is_nothing(x):
+        return
     table = matching_table(hdl, x, "x", hdl.training.columns)
     columns = table.shape[1]
-    if step == "expansion":
-        start_expansion(hdl, table)
+    if hdl.step == "expansion":
+        size_expansion(hdl, table)
     else:
         hdl.update(named_columns(x))
         # One column may be a 1-D sample misread as a signal, which the next chunk will show.
@@ -113,5 +131,17 @@ def _start(hdl: SFAHandle, x: Any, step: str, method: str) -> None:
             # Far more columns than rows are most often a recording stored as channels x time.
             swapped = " (or transpose x, if its rows are not the samples)" * (len(table) < columns)
             require_size(hdl, declared_dim(hdl, columns), f"pp_range in sfa2_create{swapped}")
-    hdl.update(step=step, training=hdl.training._replace(method=method, columns=columns))
-    hdl.training = _WITH_CHUNK[step](hdl, table)
+    hdl.training = hdl.training._replace(columns=columns)
+    hdl.training = _WITH_CHUNK[hdl.step](hdl, table)
+
+
+def _continue(hdl: SFAHandle, x: Any, method: str | None) -> None:
+    training = hdl["training"]
+    if method not in (None, training.method):
+        raise ValueError(
+            f"The step {hdl.step!r} began with method {training.method!r}, not {method!r}. "
+            "Use one method for all its chunks."
+        )
+    if not is_nothing(x):
+        table = matching_table(hdl, x, "x", training.columns)
+        hdl["training"] = _WITH_CHUNK[hdl["step"]](hdl, table)

@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Callable, Mapping
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
+from sfa_tk.core.fit.solve import PAIRS_PER_FEATURE
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import EPS, Array, Table
 from sfa_tk.core.spaces.space import Space
@@ -70,6 +72,26 @@ def require_differences(sums: Sums, needed: int) -> None:
             f"The chunks of x hold {found} differences, and SFA needs at least {needed}. No "
             "difference spans two chunks, so pass longer chunks: a whole sequence or class at once."
         )
+
+
+def require_enough_rows(hdl: Any, differences: float, rank: int, dim: int) -> None:
+    """Refuse a time series in which any data would seem slow, and warn of one that comes close.
+
+    With as many independent features as differences, some function traces any curve through the
+    rows, and the slowest is half a cosine. With half as many, white noise still looks slow.
+    """
+    classes = hdl.training.method == "CLASSIF" and _takes_differences(hdl)
+    if classes or hdl.get("literal") or differences >= PAIRS_PER_FEATURE * rank:
+        return
+    fewer = "lower pp_range with a PCA pp_type" if hdl.deg == 2 else "use fewer columns"
+    facts = f"x gives {differences:.0f} differences for {dim:,} dimensions"
+    remedies = (
+        f"Pass more rows, {fewer}, or use the estimator SFA, which shrinks. If the rows of x are "
+        "channels and not time steps, transpose it."
+    )
+    if differences <= dim:
+        raise ValueError(f"{facts}, so SFA would return cosines whatever the data. {remedies}")
+    warnings.warn(f"{facts}, which is barely enough: noise may look slow. {remedies}", stacklevel=5)
 
 
 def _takes_differences(hdl: Any) -> bool:

@@ -32,7 +32,7 @@ def training_fields(training: Training) -> dict[str, Any]:
 
 def loaded_training(fields: Fields, takes_differences: bool) -> Training:
     """Return the state that `training_fields` stored."""
-    columns = as_count(fields["columns"], "columns")
+    columns = None if is_nothing(fields["columns"]) else as_count(fields["columns"], "columns")
     method = as_choice(fields["method"], "method", DIFFERENCE_METHODS)
     streams = {0: Stream(_sums(fields))} if "scatter" in fields else {}
     for key in fields:

@@ -195,7 +195,7 @@ def classify(labels=LABELS, **settings):
         (lambda: classify(pars={"ncsigma": np.nan}), "pars.ncsigma"),
         (lambda: classify(max_xp_dim=8), "Lower opts.pp_range, or raise opts.max_xp_dim"),
         (lambda: tk.mk_confmat([1, 2], [1, 3], 2, [1, 2]), "pred has the label 3 in row 2"),
-        (lambda: tk.sfa1_create(2, "ORD1", 0.1), "reg_ct must be 0"),
+        (lambda: tk.sfa1_create(2, "ORD1", "none"), "reg_ct must be"),
         (lambda: tk.sfa2_create(2, 6), "largest possible sfa_range is 5"),
         (lambda: trained(tk.sfa1_create(4), X), "largest possible sfa_range is 3"),
         (lambda: trained(tk.sfa2_create(2, 2, "PCAVAR"), X), "pp_range must be 3"),
@@ -255,9 +255,11 @@ def test_an_interrupted_chunk_leaves_the_handle_as_it_was():
 
 @pytest.mark.parametrize("pp_type", ["PCA", "SFA1"])
 def test_more_columns_than_rows(pp_type):
-    x = np.random.default_rng(0).normal(size=(40, 30_000))
-    assert_white(tk.sfa_execute(trained(tk.sfa2_create(3, 4, pp_type), x[:25], x[25:]), x))
-    y, hdl = tk.sfa1(x)
+    x, literal = np.random.default_rng(0).normal(size=(40, 30_000)), {"literal": 1}
+    assert_white(
+        tk.sfa_execute(trained(tk.sfa2_create(3, 4, pp_type, opts=literal), x[:25], x[25:]), x)
+    )
+    y, hdl = tk.sfa1(x, opts=literal)
     # With as many dimensions as rows, the slowest signals are the cosines of a free chain.
     assert_allclose(hdl.DSF, 39 * 4 * np.sin(np.pi * np.arange(1, 40) / 80) ** 2)
     assert_white(y)

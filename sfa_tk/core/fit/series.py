@@ -15,11 +15,18 @@ from sfa_tk.core.inputs.source import Source, joined
 from sfa_tk.core.inputs.views import EPS, Array, coarser
 from sfa_tk.core.spaces.monomials import expanded_dim
 from sfa_tk.core.spaces.space import Polynomial
-from sfa_tk.core.spaces.whitening import Whitening, along_correlations, spanning, spread_of, whiten
+from sfa_tk.core.spaces.whitening import (
+    Whitening,
+    along_correlations,
+    column_deviations,
+    spanning,
+    spread_of,
+    whiten,
+)
 from sfa_tk.core.stats.accumulate import accumulate
 from sfa_tk.core.stats.graphs import Chain, Graph, Targets
 from sfa_tk.core.stats.moments import Moments, Sums
-from sfa_tk.core.stats.outliers import Outlier, farthest_outlier, refuse_if_drowning
+from sfa_tk.core.stats.outliers import Outlier, farthest_outlier, report_outlier
 from sfa_tk.core.stats.rebase import carried_over, carried_weights, is_outgrown
 from sfa_tk.core.stats.stream import Stream, summed
 from sfa_tk.core.stats.timeline import Timeline
@@ -124,7 +131,9 @@ class Series(NamedTuple):
         scaled = usage.rows / linked.marks["weights"].sum()
         marks = {key: scaled * linked.marks[key] for key in ("weights", "links")}
         linked = replace(linked, marks=marks)
-        white = self._whitened(spread_of(linked.x, "X", marks["weights"]), farthest_outlier(linked))
+        spread = spread_of(linked.x, "X", marks["weights"])
+        variances = column_deviations(spread, 0.0, "X") ** 2
+        white = self._whitened(spread, farthest_outlier(linked, variances, 1))
         shrinkage, dim = self.shrinkage or 0.0, expanded_dim(len(white.W), self.degree)
         if self.shrinkage is None and usage.pairs < PLENTY * dim and dim > 1:
             white = along_correlations(white)
@@ -149,8 +158,9 @@ class Series(NamedTuple):
 
     def _whitened(self, spread: Any, outlier: Outlier | None) -> Whitening:
         white = whiten(spread, self._delayed_eps(), "X", self.n_pca)
-        if len(white.W) < np.count_nonzero(white.deviations):
-            refuse_if_drowning(outlier, 1, spread.n, len(white.mean))
+        if self.degree == 1:
+            varying = int(np.count_nonzero(white.deviations))
+            report_outlier(outlier, 1, spread.n, varying if self.n_pca else len(white.W), varying)
         return along_correlations(white) if self.shrinkage else white
 
     def _measure(

@@ -18,6 +18,9 @@ from sfa_tk.core.spaces.whitening import Whitening
 from sfa_tk.core.stats.moments import Sums
 from sfa_tk.core.stats.rounding import rounding_floor
 
+# With fewer differences than this for each feature, the slowest function of white noise has a
+# delta of about 0.3 or less, where the truth is 2.
+PAIRS_PER_FEATURE = 2
 # NumPy and SciPy each bring a BLAS, and the idle threads of one hold up the other for
 # milliseconds. So only the problems that gain from SciPy's routines leave NumPy.
 _SMALL = 128

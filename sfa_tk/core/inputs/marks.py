@@ -34,6 +34,12 @@ def as_times(times: Any, rows: int) -> Array:
     return seconds
 
 
+def is_dated(times: Any) -> bool:
+    """Tell whether `as_times` takes these times for dates."""
+    period = str(getattr(times, "dtype", "")).startswith("period")
+    return not period and np.asarray(getattr(times, "values", times)[:1]).dtype.kind in "MOU"
+
+
 def time_index(x: Any) -> Any:
     """Return the index of a pandas or Dask frame or an xarray array, if it holds times."""
     if hasattr(type(x), "coords") and hasattr(type(x), "indexes"):

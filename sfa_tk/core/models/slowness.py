@@ -33,3 +33,10 @@ def measured_deltas(model: FeatureMap, timeline: Timeline, source: Source) -> Ar
     varying = column_deviations(sums.signal, 0.0, source.name) > 0
     # An output that stands still says nothing of the rows, so it counts as noise and not as slow.
     return np.divide(steps, variances, out=np.full(len(steps), 2.0), where=varying)
+
+
+def duration(seconds: float) -> str:
+    """Word a time in the largest unit of which it has at least two."""
+    units = {"years": 31_557_600, "days": 86_400, "hours": 3600, "minutes": 60}
+    unit = next((unit for unit, length in units.items() if seconds >= 2 * length), None)
+    return f"{seconds / units[unit]:.3g} {unit}" if unit else f"{seconds:.3g} seconds"

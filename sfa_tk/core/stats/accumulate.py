@@ -15,7 +15,7 @@ from sfa_tk.core.spaces.blocks import Blocks, block_width, over_blocks
 from sfa_tk.core.spaces.space import Space, typical_row
 from sfa_tk.core.stats.graphs import Graph
 from sfa_tk.core.stats.moments import Moments, Sums, weigh
-from sfa_tk.core.stats.outliers import farthest_outlier, suggests_outlier
+from sfa_tk.core.stats.outliers import farthest_outlier
 from sfa_tk.core.stats.quartic import cheapest_gram
 
 # Work of this many multiplications is done before BLAS's threads have repaid their waking.
@@ -75,7 +75,7 @@ def _block_sums(space: Space | None, graph: Graph, source: Source) -> Sums:
     if not math.isfinite(signal.diagonal().max()):
         refuse_overflow(x, source.name, gaps="links" in source.marks and weights is not None)
     moments = Moments.from_gram(signal, features.shift)
-    may_drown = space is None or space.degree > 1
-    suspect = may_drown and suggests_outlier(moments.scatter, moments.n, features.degree)
-    outlier = farthest_outlier(source) if suspect else None
+    outlier = None
+    if moments.n and (features.degree > 1 or (space is None and graph.reach)):
+        outlier = farthest_outlier(source, moments.scatter.diagonal() / moments.n, features.degree)
     return Sums(moments, graph.finished(edges, moments, features), outlier)

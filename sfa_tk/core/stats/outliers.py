@@ -1,7 +1,8 @@
-"""Naming the cell that is to blame when powers of an outlier drown the rest of the data."""
+"""Naming the cell that is to blame when an outlier drowns the rest of its column."""
 
 from __future__ import annotations
 
+import warnings
 from typing import NamedTuple
 
 import numpy as np
@@ -13,13 +14,13 @@ from sfa_tk.core.stats.rounding import rounding_floor
 
 # Whitened normal data have monomials with variances of 2 at degree 2, and 15 at degree 3.
 _HEAVY = 30
-# A row that is far out in two columns makes them look like copies of each other.
-_COPIES = 1 - 1e-10
 # Outliers are at most this share of a column, and at least so many times as far out as the rest.
 # A tail that thins out gradually belongs to the signal.
 _RARE, _ISOLATED = 0.01, 10
 # The bulk of a column is judged by so many of its values.
-_SAMPLE = 200
+_SAMPLE = 64
+# Each degree beyond the second spreads the variances of the bulk's monomials by about this factor.
+_SPREAD_PER_DEGREE = 100
 
 
 class Outlier(NamedTuple):
@@ -31,29 +32,32 @@ class Outlier(NamedTuple):
     place: str
 
 
-def suggests_outlier(scatter: Array, rows: float, degree: int) -> bool:
-    """Tell from the scatter of raw columns or of monomials whether a search is worthwhile."""
-    variances = scatter.diagonal()
-    if degree > 1:
-        return bool(variances.max() > _HEAVY * rows)
-    deviations = np.sqrt(variances.clip(0))
-    alike = np.abs(scatter) > _COPIES * deviations * deviations[:, None]
-    return bool(np.count_nonzero(alike) > np.count_nonzero(deviations))
+def farthest_outlier(source: Source, variances: Array, degree: int) -> Outlier | None:
+    """Return the outlier that is farthest out, among the rows that have any weight.
 
-
-def farthest_outlier(source: Source) -> Outlier | None:
-    """Return the outlier that is farthest out, among the rows that have any weight."""
-    x, counted = source.x, source.marks.get("weights", np.ones(len(source), dtype=bool)) > 0
-    rows = np.flatnonzero(counted)
-    sample = np.asarray(x[rows[:: 1 + len(rows) // _SAMPLE]], dtype=np.float64)
-    medians = np.median(sample, axis=0)
-    limits = _ISOLATED * np.quantile(np.abs(sample - medians), 0.9, axis=0, method="lower")
-    suspects = np.zeros(source.columns, dtype=bool)
+    The `variances`, of the columns at degree 1 and of whitened monomials above, spare ordinary
+    data the search.
+    """
+    if degree > 1 and variances.max() < _HEAVY:
+        return None
+    x, weights = source.x, source.marks.get("weights")
+    chosen = np.arange(0, len(x), 1 + len(x) // _SAMPLE)
+    chosen = chosen if weights is None else np.append(chosen[weights[chosen] > 0], weights.argmax())
+    sample = np.sort(np.asarray(x[chosen], dtype=np.float64), axis=0)
+    tenth = len(sample) // 10
+    medians, ranges = sample[len(sample) // 2], sample[-1 - tenth] - sample[tenth]
+    # A column that is constant but for rare rows marks events, and loses nothing to them.
+    suspects = np.flatnonzero((ranges > 0) & (degree > 1 or variances > ranges**2))
+    if not len(suspects):
+        return None
+    counted = np.ones(len(x), dtype=bool) if weights is None else weights > 0
+    far = np.zeros(len(suspects), dtype=bool)
     for block in scan_blocks(x):
-        suspects |= counted[block] @ (np.abs(x[block] - medians) > limits)
-    outliers = []
-    for column in np.flatnonzero(suspects & (limits > 0)):
-        values = np.concatenate([x[block][:, column].copy() for block in scan_blocks(x)])[rows]
+        distances = np.abs(x[block][:, suspects] - medians[suspects])
+        far |= counted[block] @ (distances > _ISOLATED / 2 * ranges[suspects])
+    rows, outliers = np.flatnonzero(counted), []
+    for column in suspects[far]:
+        values = np.concatenate([x[block][counted[block], column] for block in scan_blocks(x)])
         distances = np.abs(values - medians[column])
         tail = np.sort(distances)[-2 - int(_RARE * len(rows)) :]
         if tail[0] and (tail[1:] >= _ISOLATED * tail[:-1]).any():
@@ -63,15 +67,20 @@ def farthest_outlier(source: Source) -> Outlier | None:
     return max(outliers, default=None)
 
 
-def refuse_if_drowning(outlier: Outlier | None, degree: int, rows: float, dim: int) -> None:
-    """Given that some of `dim` directions were cut off, raise an error if the outlier did that.
+def report_outlier(outlier: Outlier | None, degree: int, rows: float, rank: int, dim: int) -> None:
+    """Raise an error if an outlier has cost some of `dim` directions, and warn if it dominates.
 
     At a distance r, it gives a monomial the variance r ** (2 * degree) / rows, where the other
     rows give it about 1.
     """
-    if outlier and outlier.distance > (rows / rounding_floor(dim)) ** (1 / (2 * degree)):
-        raise ValueError(
-            f"The value {outlier.value:g} at {outlier.place} is {outlier.distance:,.0f} times as "
-            f"far out as the rest of its column, which at degree {degree} drowns in rounding "
-            "error. If it stands for a missing value, remove its row (SFA also takes NaN)."
-        )
+    if not outlier or outlier.distance < rows ** (1 / (2 * degree)):
+        return
+    message = (
+        f"The value {outlier.value:g} at {outlier.place} is {outlier.distance:,.0f} times as far "
+        f"out as the rest of its column, and at degree {degree} {{}}. If it stands for a missing "
+        "value, remove its row, or give the estimator SFA a NaN in its place."
+    )
+    drowning = rows / rounding_floor(dim) / _SPREAD_PER_DEGREE ** max(degree - 2, 0)
+    if rank < dim and outlier.distance > drowning ** (1 / (2 * degree)):
+        raise ValueError(message.replace("{}", "leaves the other rows to rounding error"))
+    warnings.warn(message.replace("{}", "outweighs all other rows"), stacklevel=4)
