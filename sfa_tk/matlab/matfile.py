@@ -34,8 +34,10 @@ def list_mat(path: Path) -> dict[str, Variable]:
         if matlab.matfile_version(path)[0] == 0:
             return {name: Variable(kind, shape) for name, shape, kind in whosmat(path)}
         contents = {}
+        # The oldest SciPy that we support has this function, but does not export it.
+        home = matlab if hasattr(matlab, "varmats_from_mat") else matlab._mio5
         with path.open("rb") as file:
-            parts = matlab.varmats_from_mat(file)
+            parts = home.varmats_from_mat(file)
         for name, part in parts:
             if name == "None":  # as SciPy calls every object; its name and class are inside it
                 name, _, kind, _ = loadmat(part)[name].item()
