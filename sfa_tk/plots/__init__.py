@@ -8,6 +8,7 @@ require("matplotlib", "Plotting")
 from sfa_tk.plots.classification import plot_classification, plot_train_and_test
 from sfa_tk.plots.figures import demo_parser, new_figure, save_or_show
 from sfa_tk.plots.folding import plot_folding, plot_folding_mds
+from sfa_tk.plots.monitoring import plot_monitor
 from sfa_tk.plots.signals import plot_signals
 from sfa_tk.plots.slow_features import plot_slow_features
 
@@ -17,6 +18,7 @@ __all__ = [
     "plot_classification",
     "plot_folding",
     "plot_folding_mds",
+    "plot_monitor",
     "plot_signals",
     "plot_slow_features",
     "plot_train_and_test",

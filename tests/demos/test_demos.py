@@ -122,3 +122,9 @@ def test_a_demo_ends_quietly_without_a_display(tmp_path):
     assert "Warning" not in result.stderr
     assert "sin(t): 1.0000" in result.stdout
     assert not list(tmp_path.iterdir())
+
+
+def test_monitor_demo(demo):
+    found = demo("monitor_demo", pictures=2)
+    assert found["false_alarms"] <= 0.015
+    assert {episode.start for episode in found["longest"].values()} == {found["first_alarm"], 160}
