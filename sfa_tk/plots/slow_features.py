@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -24,6 +25,7 @@ def plot_slow_features(
     *,
     times: Any = None,
     groups: Any = None,
+    names: Sequence[str] | None = None,
     n_features: int = 4,
     n_inputs: int = 4,
 ) -> Figure:
@@ -35,6 +37,8 @@ def plot_slow_features(
         A fitted estimator.
     X, times, groups
         As for its ``transform``. Times that only rise label the horizontal axis.
+    names : sequence of str, optional
+        The names of the columns; by default those that the model knows.
     n_features : int, default=4
         The most features to draw.
     n_inputs : int, default=4
@@ -45,6 +49,7 @@ def plot_slow_features(
     matplotlib.figure.Figure
     """
     count = min(as_count(n_features, "n_features"), model.n_components_)
+    names = getattr(model, "feature_names_in_", None) if names is None else names
     y = model.transform(X, times=times, groups=groups)
     y = np.concatenate(list(y)) if isinstance(y, list) or y.ndim == 3 else np.asarray(y)
     clock = time_index(X) if times is None else times
@@ -52,7 +57,7 @@ def plot_slow_features(
     where, label = _horizontal(clock, len(y), dated)
     # A line across absent rows would show values that nobody measured.
     step = model.time_step_ if label != "row" else None
-    absent = np.flatnonzero(np.diff(where) > 1.5 * step) + 1 if step else []
+    absent = 1 + np.flatnonzero(np.diff(where) > 1.5 * (step or np.inf))
     where, y = np.insert(where, absent, where[absent]), np.insert(y, absent, np.nan, axis=0)
     where = (where * 1e6).astype("datetime64[us]") if label == "date" else where
 
@@ -64,7 +69,7 @@ def plot_slow_features(
         if dated and model.time_step_:
             scale += f", or {duration(model.timescales_[k] * model.time_step_)}"
         course.set_title(f"Feature {k + 1}: timescale {scale}", loc="left", fontsize="medium")
-        _strongest_inputs(inputs, model, k, as_count(n_inputs, "n_inputs"))
+        _strongest_inputs(inputs, model.correlations_[k], names, as_count(n_inputs, "n_inputs"))
     if label == "date":
         grid[-1, 0].xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator()))
     grid[-1, 0].set_xlabel(label)
@@ -80,9 +85,7 @@ def _horizontal(clock: Any, rows: int, dated: bool) -> tuple[Array, str]:
     return np.arange(rows, dtype=np.float64), "row"
 
 
-def _strongest_inputs(axes: Any, model: Any, feature: int, count: int) -> None:
-    correlations = model.correlations_[feature]
-    names = getattr(model, "feature_names_in_", None)
+def _strongest_inputs(axes: Any, correlations: Array, names: Any, count: int) -> None:
     strongest = np.argsort(-np.abs(correlations), kind="stable")[:count]
     labels = [f"column {i + 1}" if names is None else names[i][:_NAME_LENGTH] for i in strongest]
     colours = np.where(correlations[strongest] < 0, "C1", "C0")

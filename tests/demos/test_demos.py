@@ -91,8 +91,10 @@ def test_drive1_on_singular_input(demo, drive1, capsys):
     assert len(y1) == 5990
     assert_allclose(y1.var(ddof=1), 1, atol=1e-6)
     assert round(5990 / (2 * np.pi) * np.sqrt(np.mean(np.diff(y1) ** 2) / y1.var()), 1) == 23.7
-    with pytest.raises(ValueError, match="SVDSFA"):
-        drive1(q=1.9, dographics=0, method="GENEIG")
+    # The one output that is asked for is sound, so GENEIG gives it too.
+    by_geneig, _ = drive1(q=1.9, dographics=0, method="GENEIG")
+    assert_allclose(by_geneig.var(ddof=1), 1, atol=1e-3)
+    assert correlation(by_geneig, y1) > 0.999
 
 
 def test_drive1_finds_a_slow_force(drive1):
@@ -128,3 +130,12 @@ def test_monitor_demo(demo):
     found = demo("monitor_demo", pictures=2)
     assert found["false_alarms"] <= 0.015
     assert {episode.start for episode in found["longest"].values()} == {found["first_alarm"], 160}
+
+
+def test_air_quality(demo):
+    found = demo("air_quality")
+    complete = ~np.isnan(found["X"]).any(axis=1)
+    assert found["model"].n_pairs_used_ == np.sum(complete[1:] & complete[:-1]) > 6000
+    # The slowest feature is the season, which the absolute humidity follows best.
+    assert found["names"][abs(found["model"].correlations_[0]).argmax()] == "AH"
+    assert found["model"].timescales_[0] > 7 * 24
