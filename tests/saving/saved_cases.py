@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from naive import blobs, signal
 
-from sfa_tk.estimators import SFA, SFAClassifier, SpaceFolding
+from sfa_tk.estimators import SFA, SFAClassifier, SFAMonitor, SpaceFolding
 
 ROWS, CODES = blobs(60, 3, 3)
 LABELS = np.array(["a", "b ", "é"])[CODES]
@@ -26,6 +26,7 @@ CASES = {
     "classifier": lambda: (SFAClassifier().fit(named(ROWS), LABELS), named(ROWS + 0.3)),
     "classifier_tails": lambda: (SFAClassifier().fit(np.exp(2 * ROWS), CODES > 0), np.exp(ROWS)),
     "classifier_cubic": lambda: (SFAClassifier(3, shrinkage=0).fit(ROWS, CODES / 2), ROWS + 0.3),
+    "monitor": lambda: (SFAMonitor().fit(named(SERIES)), named(GAPPY[:30] * 1.5)),
     "folding": lambda: (SpaceFolding("class", tol=0.01).fit(ROWS, LABELS), ROWS + 0.3),
 }
 
@@ -47,5 +48,8 @@ def assert_same(result, expected, atol=1e-11):
             np.testing.assert_allclose(result, expected, atol=atol, rtol=atol)
         else:
             np.testing.assert_array_equal(result, expected)
+    elif isinstance(expected, tuple):
+        assert type(result) is type(expected)
+        assert_same(dict(enumerate(result)), dict(enumerate(expected)), atol)
     else:
-        assert result == expected
+        np.testing.assert_equal(result, expected)

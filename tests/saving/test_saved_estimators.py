@@ -102,8 +102,10 @@ def test_an_entry_that_is_missing_or_does_not_fit_is_refused(case, path):
     for name, array in arrays.items():
         if re.search(r"/[1-9]/", name):
             continue  # The first of a list stands for all.
-        longer = [np.concatenate([array, array], axis) for axis in range(array.ndim)]
-        for wrong in (*longer, array[None], np.full(array.shape, np.nan)):
+        # Nothing else depends on how many columns a monitor's surprise has.
+        axes = [0] if "surprise" in name else range(array.ndim)
+        longer = [np.concatenate([array, array], axis) for axis in axes]
+        for wrong in (*longer, array[None], np.full(array.shape, -np.inf)):
             assert_refused(index, {**arrays, name: wrong}, (name, wrong.shape))
 
 

@@ -86,10 +86,11 @@ class Record:
             )
         return array
 
-    def array(self, key: str, *shape: int | None) -> Array:
-        """Return a finite float64 array."""
+    def array(self, key: str, *shape: int | None, gaps: bool = False) -> Array:
+        """Return a float64 array without infinity, and without NaN unless it may have `gaps`."""
         array = self.any_array(key, "f", *shape).astype(np.float64, copy=False)
-        self.require(np.isfinite(array).all(), key, "not hold NaN or infinity")
+        unusable = np.isinf(array) if gaps else ~np.isfinite(array)
+        self.require(not unusable.any(), key, "hold finite numbers")
         return array
 
     def classes(self, key: str) -> Array:

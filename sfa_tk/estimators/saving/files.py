@@ -21,7 +21,8 @@ from sfa_tk.core.models.files import (
 from sfa_tk.core.models.records import Record
 from sfa_tk.core.runtime.locks import lock_of
 from sfa_tk.estimators.classifier import SFAClassifier
-from sfa_tk.estimators.saving import classifier, folding, sfa, sfa_sums
+from sfa_tk.estimators.monitor import SFAMonitor
+from sfa_tk.estimators.saving import classifier, folding, monitor, sfa, sfa_sums
 from sfa_tk.estimators.saving.parameters import loaded_parameter, stored_parameter
 from sfa_tk.estimators.sfa import SFA
 from sfa_tk.estimators.space_folding import SpaceFolding
@@ -32,6 +33,7 @@ _KINDS: dict[str, tuple[type, Any]] = {
     "slow features": (SFA, sfa),
     "classifier": (SFAClassifier, classifier),
     "space folding": (SpaceFolding, folding),
+    "monitor": (SFAMonitor, monitor),
 }
 _FORMAT = "sfa_tk estimator"
 _CONTAINERS = ("default", "pandas", "polars")
@@ -50,7 +52,8 @@ def save_model(estimator: Any, path: str | os.PathLike[str], *, resumable: bool 
         Used as it is. The file is a ZIP archive that NumPy can read, so ``.npz`` suits it.
     resumable : bool, default=False
         For `SFA`, also save the sums that `partial_fit` needs to go on. They grow with the square
-        of the number of monomials, and include the last rows of the training data.
+        of the number of monomials, and include the last rows of the training data. The others
+        have no such sums. `SFAMonitor` always keeps its place in the stream of `update`.
 
     See Also
     --------
@@ -66,8 +69,7 @@ def save_model(estimator: Any, path: str | os.PathLike[str], *, resumable: bool 
     [0, 1, 2]
     """
     kind = _kind_of(estimator)
-    if resumable and type(estimator) is not SFA:
-        raise ValueError("Only SFA can go on training after it is loaded. Leave out resumable.")
+    resumable = resumable and type(estimator) is SFA
     check_is_fitted(estimator)
     path = as_path(path, "path")
     require_savable(path)

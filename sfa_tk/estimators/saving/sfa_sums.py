@@ -153,7 +153,7 @@ def _stored_rows(source: Source) -> dict[str, Any]:
 
 
 def _loaded_rows(record: Record, columns: int) -> Source:
-    rows = record.any_array("rows", "f", None, columns)  # NaN is a gap.
+    rows = record.array("rows", None, columns, gaps=True)
     starts = np.flatnonzero(record.any_array("starts", "b", len(rows))).tolist()
     marks = {
         key: record.any_array(key, kinds, len(rows))
