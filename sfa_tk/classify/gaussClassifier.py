@@ -44,8 +44,8 @@ def gaussClassifier(
         Fit and then predict, or only predict.
     CL : dict, optional
         For training: ``aligned`` (1 for diagonal covariances), ``epsD`` (variances below it are
-        raised to it; 0.01 suits signals of unit variance) and ``algo`` (``"nearneig"`` for the
-        nearest neighbour).
+        raised to it, or less far in a column whose overall variance is below 0.01) and ``algo``
+        (``"nearneig"`` for the nearest neighbour).
 
     Returns
     -------

@@ -101,6 +101,15 @@ def test_gaussian_densities_that_underflow():
     assert_array_equal(predC, [7, 7, 7])
 
 
+@pytest.mark.parametrize("aligned", [0, 1])
+@pytest.mark.parametrize("unit", [1e-3, 1e-9])
+def test_the_variance_floor_does_not_drown_small_units(aligned, unit):
+    labels = np.arange(600) % 4 == 0
+    y = (np.random.default_rng(0).normal(size=(600, 2)) + 8 * labels[:, None]) * unit
+    predC = tk.gaussClassifier(tk.gaussCreate(2, 2), y, labels, "train", {"aligned": aligned})[0]
+    assert_array_equal(predC, labels)
+
+
 def test_close_classes_keep_their_posteriors_beside_a_remote_one():
     labels = np.arange(600) % 3
     y = X[:, :1] + np.array([0, 1, 1e9])[labels, None]

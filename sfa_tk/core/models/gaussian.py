@@ -15,6 +15,9 @@ from sfa_tk.core.spaces.space import Space
 from sfa_tk.core.stats.accumulate import input_moments
 from sfa_tk.core.stats.column_moments import class_column_moments
 
+# The floor on the variances is meant for columns of about unit variance. In a column with less
+# than this variance the usual floor would drown the classes, so it shrinks in proportion.
+_SMALL_UNITS = 0.01
 # A spread below this share of a column's magnitude is rounding.
 _ROUNDING = 8 * EPS
 # A correlation matrix with an eigenvalue below this counts as singular.
@@ -33,17 +36,23 @@ class Gaussians(NamedTuple):
 
 
 def fit_gaussians(y: Table, name: str, labels: Labels, aligned: bool, floor: float) -> Gaussians:
-    """Fit each class, raising variances below `floor` to it."""
+    """Fit each class, raising variances below `floor` to it, or less far in small units."""
+    priors = labels.counts / len(y)
     if aligned:
         means, squares = class_column_moments(y, name, labels)
-        covariances = np.maximum(squares / (labels.counts[:, None] - 1), floor)
+        variances = squares / (labels.counts[:, None] - 1)
     else:
         moments = [input_moments(Subset(y, rows), name) for rows in labels.members()]
         means = np.array([m.mean for m in moments])
         covariances = np.array([m.covariance() for m in moments])
-        for covariance in covariances:
-            np.fill_diagonal(covariance, np.maximum(covariance.diagonal(), floor))
-    return Gaussians(labels.counts / len(y), means, covariances)
+        variances = covariances.diagonal(axis1=1, axis2=2)
+    overall = priors @ (variances + (means - priors @ means) ** 2)
+    variances = np.maximum(variances, floor * np.minimum(overall / _SMALL_UNITS, 1))
+    if aligned:
+        return Gaussians(priors, means, variances)
+    for covariance, diagonal in zip(covariances, variances):
+        np.fill_diagonal(covariance, diagonal)
+    return Gaussians(priors, means, covariances)
 
 
 def _whiteners(model: Gaussians) -> tuple[Array, Array]:
