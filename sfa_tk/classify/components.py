@@ -23,6 +23,8 @@ from sfa_tk.core.spaces.whitening import (
 _SAMPLE_ROWS = 4000
 # Directions are learnt from half of the rows, and need two of those for each dimension.
 _ROWS_TO_LEARN = 4
+# Beyond so many median deviations, a value counts as no further out, so one outlier hides nothing.
+_OUTLYING = 6
 # A candidate is redundant if less than this share of its variance is new.
 _NEW = 1e-4
 
@@ -66,18 +68,20 @@ def telling_components(data: TrainingSet, count: int) -> Whitening:
 def _scores(values: Array, codes: Array) -> Array:
     """Return the variance share that the classes explain of each column, plus that of its size.
 
-    These are the statistics of the analysis of variance and of Levene's test, less their means for
-    a column of noise.
+    These are the statistics of the analysis of variance and of the Brown-Forsythe test, less
+    their means for a column of noise.
     """
     indicators = codes[:, None] == np.unique(codes)
     contrasts = indicators / np.sqrt(indicators.sum(axis=0))
     scores = np.full(values.shape[1], -2 * (contrasts.shape[1] - 1) / (len(codes) - 1))
-    centred = values - values.mean(axis=0)
-    squares = np.square(centred).sum(axis=0)
-    for signal in centred, np.abs(centred) - np.abs(centred).mean(axis=0):
-        # The size of a balanced switch is constant, and its rounding errors explain nothing.
-        total = np.square(signal).sum(axis=0) + EPS * squares
-        scores += np.square(contrasts.T @ signal).sum(axis=0) / np.where(total > 0, total, np.inf)
+    centred = values - np.median(values, axis=0)
+    typical = np.median(np.abs(centred), axis=0)
+    reach = np.where(typical > 0, _OUTLYING * typical, np.inf)
+    centred = centred.clip(-reach, reach)
+    for signal in centred, np.abs(centred):
+        total = signal.var(axis=0) * len(signal)
+        explained = np.square(contrasts.T @ (signal - signal.mean(axis=0))).sum(axis=0)
+        scores += explained / np.where(total > 0, total, np.inf)
     return scores
 
 

@@ -30,7 +30,8 @@ def sfa_classify(
     """Train a Gaussian classifier on the slowest SFA outputs, and one without SFA, and test both.
 
     A training set that is too small first gets noisy copies from `sfaPBootstrap`. As in V2.8, the
-    quadratic model depends a little on the order of the rows.
+    quadratic model depends a little on the order of the rows. Unless ``opts.pp_range`` is set,
+    cross-validation chooses between the largest principal components and the most telling ones.
 
     Parameters
     ----------

@@ -8,6 +8,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import loadmat, savemat
 
 import sfa_tk as tk
+from sfa_tk.classify.components import telling_components
+from sfa_tk.classify.training_set import training_set
 
 TEST_ROWS = 600
 
@@ -48,12 +50,12 @@ def test_a_telling_column_among_larger_idle_ones(draw, scale, rows, shrinkage):
     assert classified(x, labels, shrinkage=shrinkage).errtst[0] < alone + 0.03 < 0.35
 
 
-def test_fourteen_rows_are_mostly_enough():
+def test_twelve_rows_are_mostly_enough():
     found = 0
     for seed in range(10):
-        x, labels = np.random.default_rng(seed).normal(size=(14, 15)), np.arange(14) % 2
-        x[:, 3] = (x[:, 3] + 5 * labels) / 100
-        found += tk.sfaClassModel(x, labels).hdl.pp_range < 12
+        x, labels = np.random.default_rng(seed).normal(size=(12, 15)), np.arange(12) % 2
+        x[:, 3] = (x[:, 3] + 4 * labels) / 100
+        found += tk.sfaClassModel(x, labels).hdl.pp_range < 5
     assert found >= 7
 
 
@@ -63,6 +65,19 @@ def test_a_telling_direction_that_is_no_column_and_no_principal_component(draw, 
     # White data leave the principal components to chance, and this puts the telling one last.
     x = np.linalg.svd(x - x.mean(axis=0), full_matrices=False)[0]
     assert classified(turned(x), labels, max_xp_dim=200).errtst[0] < limit
+
+
+def test_an_outlier_does_not_hide_the_telling_column():
+    x, labels = by_sign(300, 0.01)
+    x[np.argmin(labels), 3] = -1
+    assert classified(x, labels).errtst[0] < 0.05
+
+
+def test_a_rare_class_among_many_rows_is_heard():
+    x, labels = noise(200_000), np.arange(200_000 + TEST_ROWS) < 30
+    x[:, 3] = (x[:, 3] + 2 * labels) / 1000
+    first = telling_components(training_set(x, labels), 1).W[0]
+    assert abs(np.corrcoef(x @ first, x[:, 3])[0, 1]) > 0.99
 
 
 def test_two_small_columns_that_tell_only_together():

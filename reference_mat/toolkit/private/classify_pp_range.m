@@ -4,7 +4,7 @@ function pp_range = classify_pp_range(opts, x, K)
   if ~isempty(opts.pp_range)
     pp_range = opts.pp_range;
   elseif opts.deg == 1
-    pp_range = idim;
+    pp_range = min(max(12, floor((N - K) / 5)), idim);
   else
     pp_range = 12;
     for n = 13:50
