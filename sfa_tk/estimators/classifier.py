@@ -26,7 +26,7 @@ from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.models.classifier import Classifier
 from sfa_tk.core.spaces.monomials import MAX_EXPANDED_DIM
 from sfa_tk.estimators.dask_source import applied, gathered, source_of
-from sfa_tk.estimators.targets import checked_labels
+from sfa_tk.estimators.targets import checked_groups, checked_labels, weighted_labels
 from sfa_tk.estimators.validation import is_dask
 
 # Far higher powers of an outlier would overflow.
@@ -53,8 +53,11 @@ class SFAClassifier(
         The ridge added to the scatter matrix of the expanded rows, as a multiple of their total
         variance. 0 is plain SFA; ``"auto"`` tries 1e-4 to 100. With `degree` and `n_pca` set too,
         a number leaves nothing to search, and the columns count as standardised.
+    class_weight : dict or "balanced", optional
+        A factor on the weights of each class's rows. ``"balanced"`` gives all classes the same
+        total. The probabilities are then those of classes that are so much more frequent.
     max_xp_dim : int, default=20000
-        The largest number of monomials that is accepted. Up to 2,000 rows, they are never written
+        The largest number of monomials that is accepted. Up to 3,000 rows, they are never written
         out in such numbers, and there is no limit.
     verbose : bool, default=False
         Show progress bars.
@@ -92,16 +95,20 @@ class SFAClassifier(
         *,
         n_pca: int | None = None,
         shrinkage: float | str = "auto",
+        class_weight: dict[Any, float] | str | None = None,
         max_xp_dim: int = MAX_EXPANDED_DIM,
         verbose: bool = False,
     ) -> None:
         self.degree = degree
         self.n_pca = n_pca
         self.shrinkage = shrinkage
+        self.class_weight = class_weight
         self.max_xp_dim = max_xp_dim
         self.verbose = verbose
 
-    def fit(self, X: Any, y: Any) -> SFAClassifier:
+    def fit(
+        self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None
+    ) -> SFAClassifier:
         """Learn the slow features and the classes. If that fails, an earlier fit stays as it was.
 
         Parameters
@@ -109,6 +116,12 @@ class SFAClassifier(
         X : array_like or Dask array of shape (n_samples, n_features)
         y : array_like or Dask array of shape (n_samples,)
             Labels of two classes or more.
+        sample_weight : array_like of shape (n_samples,), optional
+            A weight counts as so many repeats of its row. Weights that average less than 1 are
+            scaled up to that.
+        groups : array_like of shape (n_samples,), optional
+            The specimen, person or session of each row. A group is left out as a whole, so the
+            choices and the probabilities suit new groups. By default, near copies form groups.
 
         Returns
         -------
@@ -122,7 +135,12 @@ class SFAClassifier(
         draft = copy.copy(self)
         source = source_of(draft, X, reset=True, verbose=verbose)
         labels = checked_labels(self, gathered(y), len(source))
-        examples = Examples(replace(source, marks={"codes": _codes(source, y, labels)}), labels)
+        labels, weights = weighted_labels(labels, gathered(sample_weight), self.class_weight)
+        marks = {"codes": _codes(source, y if weights is None else None, labels)}
+        if weights is not None:
+            marks["weights"] = weights
+        groups = checked_groups(gathered(groups), labels, weights)
+        examples = Examples(replace(source, marks=marks), labels, groups)
         n_pca = None if self.n_pca is None else as_count(self.n_pca, "n_pca", 1, source.columns)
         draft._model, draft.choices_, deltas = train(
             examples, degree, n_pca, shrinkage, limit, verbose

@@ -1,13 +1,16 @@
-"""The check of class labels that the classifiers share."""
+"""The checks of class labels, weights and groups that the classifiers share."""
 
 from __future__ import annotations
 
 from typing import Any
 
 import numpy as np
+from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import column_or_1d
 
 from sfa_tk.core.inputs.labels import Labels, as_labels, encode, require_classes
+from sfa_tk.core.inputs.marks import as_weights
+from sfa_tk.core.inputs.views import Array
 
 
 def checked_labels(estimator: Any, y: Any, rows: int, min_rows: int = 1) -> Labels:
@@ -29,3 +32,51 @@ def checked_labels(estimator: Any, y: Any, rows: int, min_rows: int = 1) -> Labe
         )
     require_classes(labels, "y", min_rows)
     return labels
+
+
+def weighted_labels(
+    labels: Labels, sample_weight: Any, class_weight: Any
+) -> tuple[Labels, Array | None]:
+    """Return the labels with each class's total weight as its count, and the rows' weights.
+
+    A weight counts as so many repeats of its row. Weights that average less than 1 cannot be
+    counts, and are scaled up to that. A class without weight is dropped, and its rows get code 0.
+    """
+    if sample_weight is None and class_weight is None:
+        return labels, None
+    classes, codes, _ = labels
+    weights = np.ones(len(codes))
+    if sample_weight is not None:
+        weights = as_weights(sample_weight, len(codes))
+    totals = np.bincount(codes, weights)
+    if isinstance(class_weight, str) and class_weight == "balanced":
+        even = totals.sum() / max(np.count_nonzero(totals), 1)
+        weights = weights * even / np.where(totals > 0, totals, 1)[codes]
+    elif class_weight is not None:
+        factors = compute_class_weight(class_weight, classes=classes, y=classes)
+        if not (np.isfinite(factors) & (factors >= 0)).all():
+            raise ValueError(f"class_weight must hold numbers of at least 0, not {class_weight}.")
+        weights = weights * factors[codes]
+    kept = np.bincount(codes, weights) > 0
+    if kept.sum() < 2:
+        raise ValueError(
+            "The weights are zero for all classes, or for all but one class. "
+            "Give weight to rows of at least two classes."
+        )
+    weights = weights / min(weights[weights > 0].mean(), 1.0)
+    codes = ((np.cumsum(kept) - 1) * kept)[codes]
+    return Labels(classes[kept], codes, np.bincount(codes, weights)), weights
+
+
+def checked_groups(groups: Any, labels: Labels, weights: Array | None) -> Array | None:
+    """Number the groups, and insist that some class can be learnt without any one of them."""
+    if groups is None:
+        return None
+    numbers = encode(as_labels(groups, "groups", len(labels.codes))).codes
+    pairs = numbers * len(labels.classes) + labels.codes
+    if len(np.unique(pairs if weights is None else pairs[weights > 0])) == len(labels.classes):
+        raise ValueError(
+            "Each class lies within one of the groups, so nothing can be learnt about new groups. "
+            "Pass groups that divide the classes, or none."
+        )
+    return numbers

@@ -92,7 +92,8 @@ def test_bad_options(libras, opts):
 
 @pytest.mark.parametrize("shrinkage", [0.5, None])
 def test_any_space_is_penalised_as_standardised_columns(libras, shrinkage):
-    x, realclass = libras[0][:, ::5], libras[1]
+    x, rows = np.unique(libras[0][:, ::5], axis=0, return_index=True)
+    realclass = libras[1][rows]
     z = np.hstack([np.sin(5 * x), 1e3 * x])
     space = Custom(lambda rows: np.hstack([np.sin(5 * rows), 1e3 * rows]), z[0])
     weights, used = shrunk_functions(in_memory(x, "x", encode(realclass)), space, shrinkage, None)

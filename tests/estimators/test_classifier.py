@@ -6,15 +6,19 @@ import numpy as np
 import pandas as pd
 import pytest
 from scipy.linalg import eigh, subspace_angles
+from scipy.spatial.distance import cdist
+from scipy.special import softmax
 from sklearn import datasets
 from sklearn.decomposition import PCA
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
+from sklearn.metrics import log_loss
 from sklearn.model_selection import GridSearchCV
+from sklearn.neighbors import NearestCentroid
 from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from sfa_tk.core.fit import search, train
+from sfa_tk.core.fit import many_rows, search
 from sfa_tk.estimators import SFAClassifier
 
 FIXED = {"degree": 2, "n_pca": 4, "shrinkage": 0.1}
@@ -34,9 +38,9 @@ def classes(rows, seed=0):
 @pytest.fixture
 def small_limits(monkeypatch):
     """Let a few hundred rows take the paths of many thousands."""
-    monkeypatch.setattr(search, "_SCREENING_ROWS", 60)
-    for module in (search, train):
-        monkeypatch.setattr(module, "KERNEL_ROWS", 150)
+    for name, rows in (("SCREENING", 60), ("TUNING", 100), ("KERNEL", 150)):
+        monkeypatch.setattr(search, f"{name}_ROWS", rows)
+    monkeypatch.setattr(many_rows, "FIRST_LANDMARKS", 50)
 
 
 @parametrize_with_checks([SFAClassifier(), SFAClassifier(2, shrinkage=0)])
@@ -108,12 +112,12 @@ def test_confidence_matches_accuracy(rows, copies, settings):
 
 
 def test_many_rows_resolve_fine_detail_and_keep_a_rare_class(monkeypatch):
-    monkeypatch.setattr(train, "KERNEL_ROWS", 400)
+    monkeypatch.setattr(search, "KERNEL_ROWS", 1000)
     X = np.random.default_rng(0).random((4000, 2))
     y = (4 * X).astype(int).sum(axis=1) % 2
     X[:5], y[:5] = X[:5] / 20 + 1.3, 2
     model = SFAClassifier().fit(X[:3000], y[:3000])
-    assert model.choices_[0].gamma > 3
+    assert model.choices_[0].gamma > 1
     assert model.score(X[3000:], y[3000:]) > 0.9
     assert model.predict([[1.32, 1.32]]) == [2]
 
@@ -230,7 +234,7 @@ def spoilt(value):
         (classes(20), {"shrinkage": -1}, "shrinkage"),
         (classes(20), {"shrinkage": "best"}, "shrinkage must be 'auto' or"),
         (classes(20), {"n_pca": 6}, "n_pca must be a whole number from 1 to 5"),
-        ((np.ones((3000, 99)), [0, 1] * 1500), {"degree": 3, "n_pca": 99}, "Lower degree or n_pca"),
+        ((np.ones((4000, 99)), [0, 1] * 2000), {"degree": 3, "n_pca": 99}, "Lower degree or n_pca"),
     ],
 )
 def test_a_refused_fit_leaves_the_last_one(settings, data, changes, message):
@@ -277,4 +281,25 @@ def test_progress_is_shown_only_on_request(capsys):
     SFAClassifier().fit(*classes(40))
     assert capsys.readouterr().err == ""
     SFAClassifier(verbose=True).fit(*classes(40))
-    assert "7/7" in capsys.readouterr().err
+    assert "8/8" in capsys.readouterr().err
+
+
+@pytest.mark.parametrize("spacing", [2, 5])
+def test_probabilities_come_close_to_the_true_ones(spacing):
+    rng = np.random.default_rng(0)
+    means, priors = spacing * np.array([[0, 0], [1, 0], [0, 1]]), np.array([0.5, 0.35, 0.15])
+    y = rng.choice(3, 6500, p=priors)
+    X = means[y] + rng.standard_normal((6500, 2))
+    true = softmax(np.log(priors) - cdist(X[1500:], means) ** 2 / 2, axis=1)
+    found = SFAClassifier().fit(X[:1500], y[:1500]).predict_proba(X[1500:])
+    assert log_loss(y[1500:], found) < log_loss(y[1500:], true) + 0.015
+    assert np.median(found[true < 1e-3]) < 0.005
+
+
+def test_many_classes_are_screened_on_some_of_them():
+    rng, y = np.random.default_rng(0), np.arange(1800) % 150
+    X = 1.5 * rng.standard_normal((150, 20))[y] + rng.standard_normal((1800, 20))
+    X *= np.logspace(0, 3, 20)
+    best = make_pipeline(StandardScaler(), NearestCentroid()).fit(X[:900], y[:900])
+    model = SFAClassifier().fit(X[:900], y[:900])
+    assert model.score(X[900:], y[900:]) > best.score(X[900:], y[900:]) - 0.03

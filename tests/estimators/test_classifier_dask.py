@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_classification
 
-from sfa_tk.core.fit import search, train
+from sfa_tk.core.fit import many_rows, search
 from sfa_tk.estimators import SFAClassifier
 
 pytestmark = pytest.mark.usefixtures("cluster")
@@ -20,8 +20,8 @@ def sorted_classes(rows):
     [(90, {}), (900, {}), (900, {"degree": 2, "n_pca": 4, "shrinkage": 0.1}), (900, {"degree": 3})],
 )
 def test_a_cluster_gives_the_result_of_memory(rows, settings, monkeypatch):
-    for module in (search, train):
-        monkeypatch.setattr(module, "KERNEL_ROWS", 150)
+    monkeypatch.setattr(many_rows, "FIRST_LANDMARKS", 50)
+    monkeypatch.setattr(search, "KERNEL_ROWS", 150)
     X, y = sorted_classes(rows)
     blocks = da.from_array(X, chunks=((1, 0, 40, rows - 61, 20), 3))
     model = SFAClassifier(**settings).fit(blocks, da.from_array(y, chunks=33))
@@ -66,3 +66,16 @@ def test_results_are_lazy_and_errors_name_the_block():
             lazy.compute()
     with pytest.raises(ValueError, match="block 2 of X contains NaN at row 21"):
         model.fit(blocks, y)
+
+
+@pytest.mark.parametrize("grouped", [False, True])
+def test_weights_groups_and_copies_across_blocks(grouped, monkeypatch):
+    monkeypatch.setattr(many_rows, "FIRST_LANDMARKS", 50)
+    monkeypatch.setattr(search, "KERNEL_ROWS", 300)
+    (X, y), rng = sorted_classes(200), np.random.default_rng(0)
+    X, y = np.tile(X, (3, 1)) + 0.01 * rng.standard_normal((600, 6)), np.tile(y, 3)
+    weights, groups = rng.random(600) * (np.arange(600) >= 40), np.arange(600) % 20
+    arguments = {"sample_weight": weights, "groups": groups if grouped else None}
+    blocks = da.from_array(X, chunks=((40, 260, 300), 6))
+    model, expected = (SFAClassifier().fit(rows, y, **arguments) for rows in (blocks, X))
+    np.testing.assert_allclose(model.predict_proba(X), expected.predict_proba(X), atol=1e-6)

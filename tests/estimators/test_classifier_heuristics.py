@@ -3,11 +3,11 @@
 from importlib.resources import files
 
 import numpy as np
-from sklearn.datasets import make_gaussian_quantiles
+from sklearn.datasets import make_friedman1, make_gaussian_quantiles
 from sklearn.metrics import log_loss
 from sklearn.model_selection import train_test_split
 
-from sfa_tk.core.fit import search, train
+from sfa_tk.core.fit import many_rows, search, train
 from sfa_tk.estimators import SFAClassifier
 
 
@@ -39,7 +39,7 @@ def test_partial_whitening_helps_with_trajectories(monkeypatch):
 def test_a_blend_is_safer_than_the_winner_of_a_close_race(monkeypatch):
     data = make_gaussian_quantiles(n_samples=1000, n_features=5, random_state=1)
     blended = error_and_loss(*data, 90, 10)
-    monkeypatch.setattr(search, "_FINALISTS", 1)
+    monkeypatch.setattr(search, "_MOST_BLENDED", 1)
     assert (error_and_loss(*data, 90, 10) > 1.01 * blended).all()
 
 
@@ -50,3 +50,30 @@ def test_the_largest_score_beats_the_nearest_mean_with_few_rows_a_class(monkeypa
     monkeypatch.setattr(train, "nearest_mean", lambda *a: means.append(nearest_mean(*a)))
     monkeypatch.setattr(train, "calibrated", lambda _, *a: calibrated(means[-1:], *a))
     assert error_and_loss(*data, 45, 6)[0] > error + 0.01
+
+
+def test_judging_by_probabilities_finds_a_class_between_two_others(monkeypatch):
+    X, target = make_friedman1(3000, random_state=1)
+    data = X, np.digitize(target, np.quantile(target, [1 / 3, 2 / 3]))
+    error, _ = error_and_loss(*data, 700, 1)
+    monkeypatch.setattr(search, "PLENTY", np.inf)
+    assert error_and_loss(*data, 700, 1)[0] > error + 0.02
+
+
+def test_landmarks_grow_at_the_borders_and_only_while_that_pays(monkeypatch):
+    monkeypatch.setattr(search, "KERNEL_ROWS", 240)
+    monkeypatch.setattr(many_rows, "FIRST_LANDMARKS", 60)
+    monkeypatch.setattr(many_rows, "MOST_LANDMARKS", 240)
+    X, digit = bundled("pendigits")
+    noisy = np.sin(X[:, 0] / 10) + np.random.default_rng(0).standard_normal(len(X)) > 0
+
+    def landmarks_and_error(y):
+        model = SFAClassifier().fit(X[::2], y[::2])
+        return model._model.terms[0].space.dim, 1 - model.score(X[1::2], y[1::2])
+
+    landmarks, error = landmarks_and_error(digit)
+    assert landmarks > 200
+    monkeypatch.setattr(many_rows, "_margins", lambda _, __, rows: np.sin(rows.x @ np.arange(16)))
+    assert landmarks_and_error(digit)[1] > 1.5 * error
+    monkeypatch.setattr(many_rows, "MOST_LANDMARKS", 4000)
+    assert landmarks_and_error(noisy)[0] < 500

@@ -4,43 +4,75 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from sfa_tk.core.fit.ridge import kernel_ridge, moment_ridge
-from sfa_tk.core.inputs.examples import draw_sample, in_memory
-from sfa_tk.core.inputs.labels import encode
+from sfa_tk.core.fit.leave_out import LeaveOut
+from sfa_tk.core.fit.ridge import cholesky_ridge, kernel_ridge, moment_ridge
+from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.spaces.kernels import Kernel
 from sfa_tk.core.spaces.scalings import Scaling
+from sfa_tk.core.stats.accumulate import accumulate
+from sfa_tk.core.stats.graphs import Classes
 
 SCALING = Scaling("raw", np.zeros(3), np.ones(3), 2.0)
+X = np.random.default_rng(0).standard_normal((30, 3))
+CODES = np.digitize(X[:, 0] + np.arange(30) / 30, [0, 1])
+TARGETS = np.eye(3)[CODES]
+GROUPS = {
+    "alone": np.arange(30),
+    "small": np.random.default_rng(1).integers(14, size=30),
+    "large": np.arange(30) % 2,
+}
+WEIGHTS = {"even": np.ones(30), "uneven": np.random.default_rng(2).integers(5, size=30) / 1.5}
 
 
-def refitted(gram, sample, shrinkage):
-    """Solve the ridge regression, with a free intercept, once without each row and its copies."""
-    penalty, targets = shrinkage * (gram.diagonal().mean() - gram.mean()), sample.targets()
+def refitted(gram, weights, shrinkage, remaining):
+    """Predict each row by ridge regression with a free intercept, under its remaining weights."""
+    shares = weights / weights.sum()
+    penalty = shrinkage * (shares @ gram.diagonal() - shares @ gram @ shares)
     predictions = []
-    for row, kernel_row in zip(sample.x, gram):
-        rest = (sample.x != row).any(axis=1)
+    for kernel_row, left in zip(gram, remaining):
+        rest = left > 0
         ones = np.ones((rest.sum(), 1))
-        system = np.block([[gram[rest][:, rest] + penalty * np.eye(len(ones)), ones], [ones.T, 0]])
-        solution = np.linalg.solve(system, np.vstack([targets[rest], np.zeros(3)]))
+        penalised = gram[rest][:, rest] + np.diag(penalty / left[rest])
+        system = np.block([[penalised, ones], [ones.T, 0]])
+        solution = np.linalg.solve(system, np.vstack([TARGETS[rest], np.zeros(3)]))
         predictions.append(np.append(kernel_row[rest], 1) @ solution)
-    return np.array(predictions)
+    return np.array(predictions) - shares @ TARGETS
 
 
-@pytest.mark.parametrize("repeated", [0, 8])
+@pytest.mark.parametrize("groups", GROUPS.values(), ids=GROUPS)
+@pytest.mark.parametrize("weights", WEIGHTS.values(), ids=WEIGHTS)
 @pytest.mark.parametrize("kernel", [Kernel(SCALING, 2), Kernel(SCALING, None, 1.5)])
-def test_every_form_predicts_left_out_rows_as_a_refit_does(kernel, repeated):
-    x = np.random.default_rng(0).standard_normal((30, 3))
-    x[30 - repeated :] = x[:repeated]
-    examples = in_memory(x, "x", encode(np.digitize(x[:, 0] + np.arange(30) / 30, [0, 1])))
-    sample = draw_sample(examples, 30)
-    u = sample.x / 2
+def test_every_form_predicts_left_out_groups_as_a_refit_does(kernel, weights, groups):
+    u, rows = X / 2, LeaveOut(TARGETS, weights, groups)
     gram = u @ u.T + (u @ u.T) ** 2 if kernel.degree else 1 / (1 + 1.5 * cdist(u, u) ** 2)
-    expected = {s: refitted(gram, sample, s) for s in (0.001, 0.3, 100.0)}
-    best = min(expected, key=lambda s: ((expected[s] - sample.targets()) ** 2).sum())
+    remaining = weights * (groups != groups[:, None])
+    expected = {s: refitted(gram, weights, s, remaining) for s in (0.001, 0.3, 100.0)}
+    best = min(expected, key=lambda s: (weights @ (expected[s] + rows.priors - TARGETS) ** 2).sum())
+    scores = refitted(gram, weights, best, [weights] * 30)
 
-    fit = kernel_ridge(kernel, sample, list(expected))
-    assert fit.shrinkage == best
-    np.testing.assert_allclose(fit.left_out, expected[best], atol=1e-9)
-    basis = kernel.as_monomials() if kernel.degree else kernel.on_landmarks(sample.x)
-    left_out = moment_ridge(examples, *basis, best).left_out(sample, examples.labels.counts / 30)
-    np.testing.assert_allclose(left_out, expected[best], atol=1e-6)
+    for fit in (kernel_ridge(gram, rows, list(expected)), cholesky_ridge(gram.copy(), rows, best)):
+        assert fit.shrinkage == best
+        np.testing.assert_allclose(fit.left_out, expected[best], atol=1e-6)
+        np.testing.assert_allclose(fit.scores, scores, atol=1e-6)
+        np.testing.assert_allclose((gram - fit.mean) @ fit.weights.T, scores, atol=1e-9)
+    if kernel.degree or (weights == 1).all():
+        space, penalty = kernel.as_monomials() if kernel.degree else kernel.on_landmarks(X)
+        sums = accumulate(Source(X, "X", {"codes": CODES, "weights": weights}), space, Classes(3))
+        left_out = moment_ridge(sums, space, penalty, best).left_out(X, rows)
+        np.testing.assert_allclose(left_out, expected[best], atol=1e-6)
+
+
+def test_one_of_several_repeats_can_leave_alone():
+    gram, counts = X @ X.T, 1.0 + np.arange(30) % 4
+    fit = kernel_ridge(gram, LeaveOut(TARGETS, counts, singly=True), [0.3])
+    np.testing.assert_allclose(fit.left_out, refitted(gram, counts, 0.3, counts - np.eye(30)))
+
+
+def test_negative_eigenvalues_count_as_zero():
+    centring = np.eye(30) - 1 / 30
+    gram = centring @ np.tanh(X @ X.T) @ centring
+    values, vectors = np.linalg.eigh(gram)
+    assert values[0] < -0.1
+    clipped = vectors * np.maximum(values, 0) @ vectors.T
+    expected = refitted(clipped, np.ones(30), gram.trace() / clipped.trace(), 1 - np.eye(30))
+    np.testing.assert_allclose(kernel_ridge(gram, LeaveOut(TARGETS), [1.0]).left_out, expected)

@@ -2,14 +2,27 @@
 
 from __future__ import annotations
 
+from collections.abc import Sequence
+
 import numpy as np
 
+from sfa_tk.core.fit.leave_out import LeaveOut
 from sfa_tk.core.fit.signs import leading_signs
 from sfa_tk.core.inputs.views import EPS, Array
 from sfa_tk.core.models.classifier import Rule, softmax
 
 # Scores are of order 1, so a variance this far below the largest is rounding error.
 _NEGLIGIBLE = 1e-9
+# With this many rows per dimension, a fit's optimism about its own rows no longer matters.
+PLENTY = 20
+# A fitted indicator estimates a probability, so the evidence is its logarithm until it sinks into
+# the fit's noise. These are the noise levels that are tried, in units of the largest indicators.
+KNEES = (1.0, 0.3, 0.1, 0.03)
+# A gain of zero would forget the training rows, even where they are all there is to know. So the
+# strongest evidence keeps at least this much effect on a log-probability.
+_LEAST_EFFECT = 0.01
+# Newton's method stops when a step would lower the cross entropy by less than this.
+_SETTLED, _MOST_STEPS = 1e-12, 60
 
 
 def slow_directions(scatter: Array, sums: Array, counts: Array) -> tuple[Array, Array]:
@@ -29,9 +42,16 @@ def slow_directions(scatter: Array, sums: Array, counts: Array) -> tuple[Array, 
     return deltas, directions * leading_signs(directions @ sums.T / counts)
 
 
-def largest_score(priors: Array) -> Rule:
-    """Take the fitted indicators as they are, which suits a flexible function space."""
-    return Rule(np.eye(len(priors)), priors, np.zeros(len(priors)))
+def score_sums(scores: Array, rows: LeaveOut) -> tuple[Array, Array]:
+    """Return the weighted scatter of the training rows' scores, and their sum in each class."""
+    weighted = scores * rows.weights[:, None]
+    return scores.T @ weighted, rows.targets.T @ weighted
+
+
+def largest_score(priors: Array, left_out: Array, knees: Sequence[float] = KNEES) -> list[Rule]:
+    """Rank the classes by their fitted indicators, which suits a flexible function space."""
+    rule, top = Rule(np.eye(len(priors)), priors, 0 * priors), (left_out + priors).max(axis=1)
+    return [rule._replace(knee=float(knee * np.median(top))) for knee in knees]
 
 
 def nearest_mean(sums: Array, counts: Array) -> Rule:
@@ -45,31 +65,42 @@ def nearest_mean(sums: Array, counts: Array) -> Rule:
     return Rule(slopes, -(slopes * sums).sum(axis=1) / counts / 2, np.log(priors))
 
 
-def calibrated(rules: list[Rule], left_out: Array, targets: Array) -> Rule:
-    """Sharpen or soften each rule to suit the scores of left-out rows, and return the best."""
-    n, classes = targets.shape
-    # By the rule of succession, n rows without an error do not prove certainty.
-    targets = (targets * (n + 1) + (1 - targets) / (classes - 1)) / (n + 2)
-    return min((_tempered(rule, left_out, targets) for rule in rules), key=lambda r: r[0])[1]
+def calibrated(rules: list[Rule], left_out: Array, rows: LeaveOut, independent: float) -> Rule:
+    """Give each rule the gain that suits the scores of left-out rows, and return the best.
+
+    The rows count as so many `independent` observations.
+    """
+    return least_cross_entropy(rules, left_out, rows, independent)[1]
 
 
-def _tempered(rule: Rule, left_out: Array, targets: Array) -> tuple[float, Rule]:
-    """Minimise the cross entropy over one factor, by Newton's method inside a bracket."""
-    evidence = left_out @ rule.slopes.T + rule.offsets
-    wanted = np.vdot(targets, evidence)
-    # A factor of zero would forget the training rows, even where they are all there is to know.
-    factor = low = 0.01 / max(np.abs(evidence).max(), 1.0)
+def least_cross_entropy(
+    rules: list[Rule], left_out: Array, rows: LeaveOut, independent: float
+) -> tuple[float, Rule]:
+    """Return the cross entropy of the rule that `calibrated` finds, and that rule."""
+    # By the rule of succession, n observations without an error do not prove certainty.
+    doubt = len(rows.priors) / (len(rows.priors) - 1)
+    targets = (independent * rows.targets + doubt * rows.priors) / (independent + doubt)
+    fits = (_tempered(rule, left_out, targets, rows.shares) for rule in rules)
+    return min(fits, key=lambda fit: fit[0])
+
+
+def _tempered(rule: Rule, left_out: Array, targets: Array, shares: Array) -> tuple[float, Rule]:
+    """Minimise the cross entropy, which is convex in the gain, by Newton's method in a bracket."""
+    # With the classes along the first axis, sums over a few of them are fast.
+    evidence, targets = rule.evidence(left_out @ rule.slopes.T).T.copy(), targets.T * shares
+    wanted = np.einsum("ij,ij->", targets, evidence)
+    gain = low = _LEAST_EFFECT / max(np.abs(evidence).max(), 1.0)
     high = np.inf
-    for _ in range(60):
-        p = softmax(factor * evidence + rule.base)
-        expected = np.einsum("ij,ij->i", p, evidence)
-        slope = expected.sum() - wanted
-        curvature = np.vdot(p, (evidence - expected[:, None]) ** 2)
-        low, high = (factor, high) if slope < 0 else (low, factor)
-        if low == high or slope**2 <= 1e-10 * curvature or not curvature:
+    for _ in range(_MOST_STEPS):
+        p = softmax((gain * evidence + rule.base[:, None]).T).T
+        expected = np.einsum("ij,ij->j", p, evidence)
+        slope = shares @ expected - wanted
+        curvature = shares @ np.einsum("ij,ij->j", p, (evidence - expected) ** 2)
+        low, high = (gain, high) if slope < 0 else (low, gain)
+        if low == high or slope**2 <= _SETTLED * curvature or not curvature:
             break
-        factor -= slope / curvature
-        if not low < factor < high:
-            factor = (low + high) / 2
-    loss = -float(np.vdot(targets, np.log(p + 1e-300)))
-    return loss, Rule(factor * rule.slopes, factor * rule.offsets, rule.base)
+        gain -= slope / curvature
+        if not low < gain < high:
+            gain = (low + high) / 2
+    loss = -np.einsum("ij,ij->", targets, np.log(p + np.finfo(float).tiny))
+    return float(loss), rule._replace(gain=float(gain))

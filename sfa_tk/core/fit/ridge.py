@@ -1,7 +1,8 @@
-"""Ridge regression on the class indicators, in N x N form and from moments.
+"""Ridge regression on the class indicators, from a Gram matrix or from moments.
 
-The penalty is `shrinkage` times the total variance of the features. It is added to their scatter,
-not to their covariance, so its effect fades as rows are added.
+The scores of a fit are the indicators that it predicts less the classes' priors, so they have mean
+zero. The penalty is `shrinkage` times the total variance of the features. It is added to their
+scatter, not to their covariance, so its effect fades as rows are added.
 """
 
 from __future__ import annotations
@@ -11,84 +12,94 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
+from scipy.linalg.lapack import dtrtri
 
-from sfa_tk.core.inputs.examples import Examples, Sample
+from sfa_tk.core.fit.leave_out import LeaveOut
 from sfa_tk.core.inputs.views import EPS, Array
 from sfa_tk.core.models.feature_map import FeatureMap
 from sfa_tk.core.runtime.threads import threads_for
-from sfa_tk.core.spaces.kernels import Kernel
 from sfa_tk.core.spaces.space import Space
-from sfa_tk.core.stats.accumulate import accumulate
-from sfa_tk.core.stats.graphs import Classes
-from sfa_tk.core.stats.moments import Moments
+from sfa_tk.core.stats.moments import Moments, Sums
 
 # Even without shrinkage, this relative penalty keeps rounding error out of the solution.
 _FLOOR = 1e-11
 
 
-class KernelFit(NamedTuple):
-    """A fit to the rows of a sample."""
+class GramFit(NamedTuple):
+    """The scores ``(k - mean) @ weights.T`` of a row whose kernel with the training rows is k."""
 
-    kernel: Kernel
     shrinkage: float
-    term: FeatureMap
+    mean: Array
+    weights: Array
     scores: Array
+    """Those of the training rows."""
     left_out: Array
-    """For each row, the class indicators that a fit without it predicts."""
+    """For each row, its scores under a fit without its group."""
     loss: float
     """Their mean squared error."""
 
 
-def kernel_ridge(kernel: Kernel, sample: Sample, shrinkages: Sequence[float]) -> KernelFit:
-    """Fit with the shrinkage that predicts left-out rows best. One eigensolve serves them all."""
-    space, gram = kernel.on_landmarks(sample.x)
-    n, mean = len(gram), gram.mean(axis=0)
-    noise = n * EPS * gram.diagonal().max()
-    total = max(gram.trace() - mean.sum(), noise, EPS)
+def kernel_ridge(gram: Array, rows: LeaveOut, shrinkages: Sequence[float]) -> GramFit:
+    """Fit with the shrinkage that predicts left-out rows best. One eigensolve serves them all.
+
+    With the centred Gram matrix V diag(e) V' and the penalty p, the matrix R of `LeaveOut` is
+    V diag(p / (e + p)) V' (Rifkin and Lippert, "Notes on regularized least squares", 2007).
+    Negative eigenvalues count as zero, so `gram` need not be positive definite.
+    """
+    mean, variance = _mean_and_variance(gram, rows)
+    total = variance * rows.weights.sum()
     # Centring makes the constant an eigenvector. Lifted to the top, it can be told from the rest.
-    gram -= mean + mean[:, None] - (mean.mean() + 2 * total / n)
-    values, vectors = np.linalg.eigh(gram)
+    lift = 2 * max(variance, np.abs(gram).max())
+    centred = gram - mean - (mean - rows.shares @ mean - lift)[:, None]
+    values, vectors = np.linalg.eigh(centred * rows.roots * rows.roots.T)
+    noise = 8 * EPS * values[-1]
     values, vectors = np.where(values > noise, values, 0.0)[:-1], vectors[:, :-1]
+    wanted = rows.targets - rows.priors
+    loadings = vectors.T @ (wanted * rows.roots)
 
-    targets = sample.targets()
-    loadings = vectors.T @ targets
-    penalties = total * np.maximum(np.array(shrinkages) / n, _FLOOR)[:, None]
-    unexplained = penalties / (values + penalties)
-    leave_out = _LeaveOut(sample)
+    def trial(shrinkage: float) -> tuple[float, float, float, Array, Array]:
+        penalty = max(shrinkage * variance, _FLOOR * total)
+        unexplained = penalty / (values + penalty)
+        scores = wanted - vectors @ (unexplained[:, None] * loadings) / rows.roots
+        left_out = rows.predictions(scores, rows.blocks(vectors * np.sqrt(unexplained)))
+        return rows.loss(left_out), shrinkage, penalty, scores, left_out
 
-    def trial(share: Array, slack: Array) -> tuple[float, Array, Array]:
-        fitted = targets - vectors @ (share[:, None] * loadings)
-        left_out = leave_out(fitted, slack)
-        return float(((left_out - targets) ** 2).sum() / n), fitted, left_out
+    loss, shrinkage, penalty, scores, left_out = min(map(trial, shrinkages), key=lambda t: t[0])
+    weights = (loadings.T * ((values > 0) / (values + penalty))) @ vectors.T * rows.roots.T
+    return GramFit(shrinkage, mean, weights, scores, left_out, loss)
 
-    trials = enumerate(map(trial, unexplained, unexplained @ (vectors**2).T))
-    best, (loss, fitted, left_out) = min(trials, key=lambda entry: entry[1][0])
-    weights = (loadings.T * ((values > 0) / (values + penalties[best]))) @ vectors.T
-    scores = fitted - targets.mean(axis=0)
-    return KernelFit(
-        kernel, shrinkages[best], FeatureMap(space, mean, weights), scores, left_out, loss
+
+def cholesky_ridge(gram: Array, rows: LeaveOut, shrinkage: float) -> GramFit:
+    """Do as `kernel_ridge` does for one shrinkage, in a tenth of the operations.
+
+    `gram` must be positive semidefinite, and is overwritten. Let A be the weighted Gram matrix
+    plus the penalty p, and s the roots of the weights. A free intercept takes the direction
+    v = A⁻¹ s out of the inverse, and R = p (A⁻¹ - v v' / s'v).
+    """
+    mean, variance = _mean_and_variance(gram, rows)
+    penalty = max(shrinkage * variance, _FLOOR * rows.weights @ gram.diagonal())
+    if (rows.roots != 1).any():
+        gram *= rows.roots
+        gram *= rows.roots.T
+    gram.flat[:: len(gram) + 1] += penalty
+    factor = cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False)
+    wanted = rows.targets - rows.priors
+    sides = np.hstack([rows.roots, wanted * rows.roots])
+    v, solution = np.hsplit(cho_solve((factor, True), sides, check_finite=False), [1])
+    root = dtrtri(factor, lower=True, overwrite_c=True)[0].T
+    size = np.vdot(rows.roots, v)
+    solution = solution - v * (rows.roots * solution).sum(axis=0) / size
+    scores = wanted - penalty * solution / rows.roots
+    left_out = rows.predictions(scores, penalty * (rows.blocks(root) - rows.blocks(v) / size))
+    return GramFit(
+        shrinkage, mean, (solution * rows.roots).T, scores, left_out, rows.loss(left_out)
     )
 
 
-class _LeaveOut:
-    """Turns fitted values into leave-one-out predictions, given 1 - leverage of each row.
-
-    A row leaves together with its copies, which would give its class away. But where there are
-    just a few distinct rows, new data will repeat them too, and rows leave singly.
-    """
-
-    def __init__(self, sample: Sample) -> None:
-        self.targets = sample.targets()
-        self.copies: Array = np.ones(1)
-        _, group, sizes = np.unique(sample.keys, return_inverse=True, return_counts=True)
-        if max(len(group) / 5, 4 * self.targets.shape[1]) <= len(sizes) < len(group):
-            sums = np.zeros((len(sizes), self.targets.shape[1]))
-            np.add.at(sums, group, self.targets)
-            self.targets, self.copies = (sums / sizes[:, None])[group], sizes[group]
-
-    def __call__(self, fitted: Array, slack: Array) -> Array:
-        slack = np.maximum(1 - self.copies + self.copies * slack, EPS)
-        return self.targets - (self.targets - fitted) / slack[:, None]
+def _mean_and_variance(gram: Array, rows: LeaveOut) -> tuple[Array, float]:
+    """Return the mean row of a Gram matrix, and the total variance of the features behind it."""
+    mean, squares = np.einsum("i,ij->j", rows.shares, gram), rows.shares @ gram.diagonal()
+    return mean, max(squares - rows.shares @ mean, EPS * abs(squares), EPS**2)
 
 
 class MomentFit(NamedTuple):
@@ -100,33 +111,37 @@ class MomentFit(NamedTuple):
     """For each class, the sum of the centred features."""
     factor: Array
     """The Cholesky factor of the penalised scatter."""
+    priors: Array
 
     def score_sums(self) -> tuple[Array, Array]:
         """Return the scatter of the scores, and their sum in each class."""
         weights = self.term.weights
         return weights @ self.signal.scatter @ weights.T, self.cross @ weights.T
 
-    def left_out(self, sample: Sample, priors: Array) -> Array:
-        """Return, for some of the training rows, what a fit without them predicts."""
+    def left_out(self, x: Array, rows: LeaveOut) -> Array:
+        """Return the scores of some training rows `x` under fits without their groups.
+
+        Here R is the identity less the products of the rows [1, z], whitened by the fit's system.
+        """
         space, mean, weights = self.term
-        z = space.features(sample.x)[1:]
+        z = space.features(x)[1:]
         z -= (mean - space.shift)[:, None]
-        white = solve_triangular(self.factor, z, lower=True, check_finite=False)
-        slack = 1 - 1 / self.signal.n - np.einsum("ij,ij->j", white, white)
-        return _LeaveOut(sample)((weights @ z).T + priors, slack)
+        white = solve_triangular(self.factor, z, lower=True, check_finite=False).T * rows.roots
+        blocks = rows.identity() - rows.blocks(white) - rows.blocks(rows.roots) / self.signal.n
+        # `rows` centres its targets on its own priors, which those of all rows may differ from.
+        offset = self.priors - rows.priors
+        return rows.predictions((weights @ z).T + offset, blocks) - offset
 
 
-def moment_ridge(
-    examples: Examples, space: Space, penalty: Array | None, shrinkage: float
-) -> MomentFit:
-    """Fit in one pass.
+def moment_ridge(sums: Sums, space: Space, penalty: Array | None, shrinkage: float) -> MomentFit:
+    """Solve the normal equations, given what `accumulate` sums for `space` over `Classes`.
 
-    `penalty` is the quadratic form on the weights: a matrix, its diagonal, or None for the
-    features' variances.
+    `penalty` is the quadratic form on the weights: a kernel's Gram matrix, a diagonal, or None
+    for the features' variances.
     """
-    signal, sums, _ = accumulate(examples.source, space, Classes(len(examples.labels.classes)))
+    signal, counts = sums.signal, sums.edges[:, :1]
     offset = signal.mean - space.shift
-    cross = sums[:, 1:] - sums[:, :1] * offset
+    cross = sums.edges[:, 1:] - counts * offset
     spread = signal.scatter.diagonal()
     ridge = _FLOOR * (spread + signal.n * offset**2) + EPS**2 * spread.max()
     penalty = spread + ridge if penalty is None else penalty
@@ -135,10 +150,12 @@ def moment_ridge(
         ridge += shrinkage * (spread / penalty).sum() / signal.n * penalty
     else:
         variance = penalty.diagonal().mean() - penalty.mean()
-        system = signal.scatter + shrinkage * variance * penalty
+        system = shrinkage * variance * penalty
+        system += signal.scatter
         ridge += _FLOOR * shrinkage * variance * penalty.diagonal()
     system.flat[:: len(system) + 1] += ridge
     with threads_for(len(system)):
         factor = cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
         weights = cho_solve((factor, True), cross.T, check_finite=False).T
-    return MomentFit(FeatureMap(space, signal.mean, weights), signal, cross, factor)
+    term = FeatureMap(space, signal.mean, weights)
+    return MomentFit(term, signal, cross, factor, counts[:, 0] / signal.n)

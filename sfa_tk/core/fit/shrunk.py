@@ -2,10 +2,12 @@
 
 from __future__ import annotations
 
+from sfa_tk.core.fit.many_rows import class_sums
 from sfa_tk.core.fit.readout import slow_directions
 from sfa_tk.core.fit.ridge import moment_ridge
-from sfa_tk.core.fit.search import chosen, rival_kernels, sample_size
-from sfa_tk.core.inputs.examples import Examples, draw_sample
+from sfa_tk.core.fit.search import KERNEL_ROWS, chosen, rival_kernels
+from sfa_tk.core.inputs.examples import Examples
+from sfa_tk.core.inputs.sample import draw_sample
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.spaces.kernels import Kernel
 from sfa_tk.core.spaces.monomials import affine_map, lift
@@ -22,12 +24,12 @@ def shrunk_functions(
     A `shrinkage` of None is chosen from the data. A `Polynomial` must be that of `white`, and is
     penalised as in `train`. In any other space, the penalty takes the features as standardised.
     """
-    sample = draw_sample(examples, sample_size(space.dim)) if shrinkage is None else None
+    sample = draw_sample(examples, KERNEL_ROWS) if shrinkage is None else None
     if isinstance(space, Polynomial):
         kernels = rival_kernels(component_scalings(white, shrinkage), space.degree)
         kernel, shrinkage = chosen(kernels, sample, shrinkage)
         scaled, penalty = kernel.as_monomials()
-        fit = moment_ridge(examples, scaled, penalty, shrinkage)
+        fit = moment_ridge(class_sums(examples, scaled), scaled, penalty, shrinkage)
         to_scaled = lift(affine_map(scaled.W @ white.DW, 0 * white.variances), space.degree)
         weights = fit.term.weights @ to_scaled[1:, 1:]
     else:
@@ -35,6 +37,6 @@ def shrunk_functions(
             sample = sample._replace(x=space.features(sample.x)[1:].T)
             _, shrinkage = chosen([Kernel(standardised_columns(sample.x), 1)], sample, None)
         assert shrinkage is not None
-        fit = moment_ridge(examples, space, None, shrinkage)
+        fit = moment_ridge(class_sums(examples, space), space, None, shrinkage)
         weights = fit.term.weights
     return slow_directions(*fit.score_sums(), examples.labels.counts)[1] @ weights, shrinkage

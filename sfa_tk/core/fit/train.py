@@ -12,19 +12,32 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.fit.readout import calibrated, largest_score, nearest_mean, slow_directions
-from sfa_tk.core.fit.ridge import moment_ridge
-from sfa_tk.core.fit.search import KERNEL_ROWS, best_fits, chosen, rival_kernels, sample_size
+from sfa_tk.core.fit import search
+from sfa_tk.core.fit.leave_out import LeaveOut
+from sfa_tk.core.fit.many_rows import class_sums, fit_many_rows
+from sfa_tk.core.fit.readout import (
+    PLENTY,
+    calibrated,
+    largest_score,
+    nearest_mean,
+    score_sums,
+    slow_directions,
+)
+from sfa_tk.core.fit.ridge import MomentFit, moment_ridge
+from sfa_tk.core.fit.sentinels import dominant_outlier, without_sentinels
 from sfa_tk.core.inputs.checks import as_number
-from sfa_tk.core.inputs.examples import Examples, draw_sample
+from sfa_tk.core.inputs.examples import Examples
+from sfa_tk.core.inputs.sample import Sample, draw_sample
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.models.classifier import Classifier
+from sfa_tk.core.models.feature_map import FeatureMap
+from sfa_tk.core.spaces.kernels import Kernel
 from sfa_tk.core.spaces.monomials import expanded_dim, require_affordable
 from sfa_tk.core.spaces.scalings import column_scalings, component_scalings, components
 
-# With this many rows per dimension, a fit's optimism about its own rows no longer matters.
-_PLENTY = 20
+# Chance does not give this share of clumps the same size.
+_MOST = 0.7
 
 
 class Choice(NamedTuple):
@@ -46,6 +59,16 @@ def as_shrinkage(value: Any, name: str) -> float | None:
     return None
 
 
+class _Scores(NamedTuple):
+    """What each form of the regression gives."""
+
+    choices: list[Choice]
+    terms: list[FeatureMap]
+    scatter: Array
+    sums: Array
+    left_out: tuple[Array, LeaveOut] | None = None
+
+
 def train(
     examples: Examples,
     degree: int | None,
@@ -55,50 +78,114 @@ def train(
     verbose: bool = False,
 ) -> tuple[Classifier, list[Choice], Array]:
     """Return the classifier, its choices and its delta values. Settings of None are chosen."""
-    rows, counts = len(examples.source), examples.labels.counts
-    priors, dim = counts / rows, expanded_dim(n_pca or examples.source.columns, degree or 2)
-    if degree and rows > KERNEL_ROWS:
+    dim = expanded_dim(n_pca or examples.source.columns, degree or 2)
+    if degree and len(examples.source) > search.KERNEL_ROWS:
         require_affordable(dim, max_dim, "degree or n_pca", "max_xp_dim")
+    if degree or n_pca:
+        examples = without_sentinels(examples, degree or 2)
+    counts = examples.labels.counts
     # Without a penalty, the scaling makes no difference to polynomials.
     nothing_to_choose = degree and shrinkage is not None and (n_pca or shrinkage == 0)
     sample = None
-    if not nothing_to_choose or rows < _PLENTY * dim:
-        sample = draw_sample(examples, sample_size(dim) if degree else KERNEL_ROWS)
-        if len(sample.x) == rows:
-            # In the sample's order, not even rounding depends on the order of the rows.
-            source = examples.source
-            source = Source(sample.x, source.name, {"codes": sample.codes}, original_eps=source.eps)
-            examples = Examples(source, examples.labels._replace(codes=sample.codes))
+    if not nothing_to_choose or min(len(examples.source), counts.sum()) < PLENTY * dim:
+        sample = draw_sample(examples, search.KERNEL_ROWS)
+        examples = _sampled(examples, sample) if sample.complete else examples
     if sample and not (n_pca or nothing_to_choose):
         scalings = column_scalings(examples, sample)
+        # The search cannot see the harm that an outlier does if it does not see that row.
+        if (
+            not degree
+            and len(sample.x) > search.SCREENING_ROWS
+            and dominant_outlier(examples.source, 2)
+        ):
+            scalings = [scaling for scaling in scalings if scaling.knees is not None] or scalings
     else:
         scalings = component_scalings(components(examples, n_pca), shrinkage if degree else None)
-    kernels = rival_kernels(scalings, degree)
+    kernels = search.rival_kernels(scalings, degree)
 
-    # The solver. If the sample holds all rows, the N x N fits that compare the kernels are the
-    # result. Otherwise the winner is fitted to the moments of all rows: as monomials if they were
-    # asked for or are few, and else as the kernel's functions centred on the sample's rows.
-    if sample and len(sample.x) == rows:
-        fits, shares = best_fits(kernels, sample, shrinkage, verbose)
-        picks = [(fit.kernel, fit.shrinkage, share) for fit, share in zip(fits, shares)]
-        terms = [f.term._replace(weights=share * f.term.weights) for f, share in zip(fits, shares)]
-        scores = np.tensordot(shares, [fit.scores for fit in fits], 1)
-        left_out = np.tensordot(shares, [fit.left_out for fit in fits], 1)
-        scatter, sums = scores.T @ scores, sample.targets().T @ scores
-    else:
-        kernel, shrinkage = chosen(kernels, sample, shrinkage, verbose)
-        if sample and not degree and (kernel.gamma or dim > KERNEL_ROWS):
-            fit = moment_ridge(examples, *kernel.on_landmarks(sample.x), shrinkage)
-        else:
-            fit = moment_ridge(examples, *kernel.as_monomials(), shrinkage)
-        picks, terms, (scatter, sums) = [(kernel, shrinkage, 1.0)], [fit.term], fit.score_sums()
-        left_out = fit.left_out(sample, priors) if sample else np.empty(0)
-
-    choices = [Choice(k.scaling.name, k.degree, k.gamma, s, float(share)) for k, s, share in picks]
-    rule = nearest_mean(sums, counts)
-    if sample:
+    independent = sample.independent() if sample else 0.0
+    if sample and sample.mostly_copies() and not search.generalises(kernels, sample):
+        # Nothing carries over from one clump to another, so all there is to learn is the clumps.
+        # If most are equally large, they may be replicates after all, so confidence stays low.
+        sizes = np.unique(sample.specimens, return_counts=True)[1]
+        designed = np.bincount(sizes).max() > _MOST * len(sizes)
+        sample = sample.without_copies()
+        independent = 1.0 if designed else sample.independent()
+    scores = _solved(examples, sample, kernels, shrinkage, bool(degree), verbose)
+    rule = nearest_mean(scores.sums, counts)
+    if sample and scores.left_out:
+        left_out, rows = scores.left_out
+        rules = largest_score(counts / counts.sum(), left_out)
         # Bumps mask no class, so with them this rule waits for rows enough for its covariance.
-        rivals = [rule] if choices[0].degree or rows >= _PLENTY * len(counts) else []
-        rule = calibrated([largest_score(priors), *rivals], left_out - priors, sample.targets())
-    deltas, directions = slow_directions(scatter, sums, counts)
-    return Classifier(terms, directions, rule), choices, deltas
+        if scores.choices[0].degree or independent >= PLENTY * len(counts):
+            rules.append(rule)
+        rule = calibrated(rules, left_out, rows, independent)
+    deltas, directions = slow_directions(scores.scatter, scores.sums, counts)
+    return Classifier(scores.terms, directions, rule), scores.choices, deltas
+
+
+def _sampled(examples: Examples, sample: Sample) -> Examples:
+    """Return the sample's rows. In their order, not even rounding depends on that of the input."""
+    marks = {"codes": sample.codes, "weights": sample.weights}
+    source = Source(sample.x, examples.source.name, marks, original_eps=examples.source.eps)
+    return Examples(source, examples.labels._replace(codes=sample.codes))
+
+
+def _solved(
+    examples: Examples,
+    sample: Sample | None,
+    kernels: list[Kernel],
+    shrinkage: float | None,
+    monomials: bool,
+    verbose: bool,
+) -> _Scores:
+    """Choose among the kernels, and fit all rows in the form that costs least."""
+    tune = shrinkage is None
+    # Few rows: the fits that compare the kernels have seen every specimen, and are blended.
+    few = search.SCREENING_ROWS if monomials else search.TUNING_ROWS
+    if sample and sample.complete and len(np.unique(sample.specimens)) <= few:
+        return _blended(search.ranked(kernels, sample, shrinkage, verbose), sample)
+    kernel, shrinkage = search.chosen(kernels, sample, shrinkage, verbose)
+    dim = expanded_dim(len(kernel.scaling.W), kernel.degree) if kernel.degree else np.inf
+    # More rows than a Gram matrix holds: the moments of monomials, if those were asked for or are
+    # few, and else of the kernel's functions centred on landmarks.
+    if sample and not sample.complete:
+        monomials = monomials or dim <= search.KERNEL_ROWS
+        held_out, probe = fit_many_rows(examples, sample, kernel, shrinkage, tune, monomials)
+        return _from_moments(held_out.fit, kernel, held_out.shrinkage, (held_out.left_out, probe))
+    # In between, the Gram matrix costs less than the moments once there are half as many
+    # monomials as rows.
+    if sample and 2 * dim > len(sample.x):
+        return _blended([search.fitted(kernel, sample, [shrinkage])], sample)
+    space, penalty = kernel.as_monomials()
+    fit = moment_ridge(class_sums(examples, space), space, penalty, shrinkage)
+    if not sample:
+        return _from_moments(fit, kernel, shrinkage, None)
+    rows = search.leave_out(sample)
+    return _from_moments(fit, kernel, shrinkage, (fit.left_out(sample.x, rows), rows))
+
+
+def _choice(kernel: Kernel, shrinkage: float, share: float) -> Choice:
+    return Choice(kernel.scaling.name, kernel.degree, kernel.gamma, float(shrinkage), float(share))
+
+
+def _from_moments(
+    fit: MomentFit, kernel: Kernel, shrinkage: float, left_out: tuple[Array, LeaveOut] | None
+) -> _Scores:
+    return _Scores([_choice(kernel, shrinkage, 1.0)], [fit.term], *fit.score_sums(), left_out)
+
+
+def _blended(ranked: list[search.Candidate], sample: Sample) -> _Scores:
+    shares, rows = search.blend_shares(ranked, sample.independent()), search.leave_out(sample)
+    blend = []
+    for share, (space, fit, _) in zip(shares, ranked):
+        if len(fit.scores) < len(sample.x):
+            space, fit, _ = search.fitted(space.kernel, sample, [fit.shrinkage])
+        blend.append((share, (space, fit)))
+    scores = np.sum([share * fit.scores for share, (_, fit) in blend], axis=0)
+    return _Scores(
+        [_choice(space.kernel, fit.shrinkage, share) for share, (space, fit) in blend],
+        [FeatureMap(space, fit.mean, share * fit.weights) for share, (space, fit) in blend],
+        *score_sums(scores, rows),
+        (np.sum([share * fit.left_out for share, (_, fit) in blend], axis=0), rows),
+    )

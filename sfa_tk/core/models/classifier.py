@@ -11,12 +11,19 @@ from sfa_tk.core.models.feature_map import FeatureMap
 
 
 class Rule(NamedTuple):
-    """The log-probabilities are ``scores @ slopes.T + offsets + base``, up to a constant."""
+    """From scores to log-probabilities, up to a constant: ``gain * evidence + base``."""
 
     slopes: Array
     offsets: Array
     base: Array
-    """The part that calibration leaves alone."""
+    gain: float = 1.0
+    knee: float = 0.0
+    """Unless it is 0, the evidence turns from linear to logarithmic at this size."""
+
+    def evidence(self, mixed: Array) -> Array:
+        """Return the evidence for each class, given ``scores @ slopes.T``."""
+        linear = mixed + self.offsets
+        return np.arcsinh(linear / self.knee) if self.knee else linear
 
 
 class Classifier(NamedTuple):
@@ -33,7 +40,8 @@ class Classifier(NamedTuple):
 
     def logits(self, x: Table, name: str) -> Array:
         """Return the log-probabilities of the classes, up to a constant in each row."""
-        return self._mixed(self.rule.slopes, x, name) + (self.rule.offsets + self.rule.base)
+        rule = self.rule
+        return rule.gain * rule.evidence(self._mixed(rule.slopes, x, name)) + rule.base
 
     def probabilities(self, x: Table, name: str) -> Array:
         """Return the probabilities of the classes."""

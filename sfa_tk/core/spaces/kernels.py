@@ -25,12 +25,15 @@ class Kernel(NamedTuple):
 
     def fill(self, u: Array, v: Array, out: Array) -> Array:
         """Write the kernel of each row of `u` with each row of `v` into `out`."""
-        np.matmul(u, v.T, out=out)
         if self.degree is None:
             assert self.gamma
-            out -= np.einsum("ij,ij->i", u, u)[:, None] / 2
-            out -= (np.einsum("ij,ij->i", v, v) + 1 / self.gamma) / 2
-            return np.divide(-0.5 / self.gamma, out, out=out)
+            # Two more columns make one product give the whole denominator.
+            left = np.column_stack([u, np.einsum("ij,ij->i", u, u), np.ones(len(u))])
+            right = np.column_stack([-2 * v, np.ones(len(v)), np.einsum("ij,ij->i", v, v)])
+            right *= self.gamma
+            right[:, -1] += 1.0
+            return np.reciprocal(np.matmul(left, right.T, out=out), out=out)
+        np.matmul(u, v.T, out=out)
         products = out.copy()
         for _ in range(self.degree - 1):
             out += 1.0

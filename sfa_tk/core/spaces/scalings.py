@@ -7,10 +7,11 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.inputs.examples import Examples, Sample
+from sfa_tk.core.inputs.examples import Examples
+from sfa_tk.core.inputs.sample import Sample
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.tables import all_constant
-from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.inputs.views import Array, Subset
 from sfa_tk.core.spaces.whitening import Whitening, column_deviations, spread_of, whiten
 from sfa_tk.core.stats.accumulate import accumulate
 from sfa_tk.core.stats.column_moments import column_moments
@@ -50,7 +51,7 @@ def components(examples: Examples, n_pca: int | None) -> Whitening:
     """Whiten the first `n_pca` principal components, or all."""
     source = examples.source
     if len(source) < source.columns:
-        spread = spread_of(source.take(slice(None)), source.name)
+        spread = spread_of(source.take(slice(None)), source.name, examples.weights)
     else:
         spread = accumulate(source, None, Graph()).signal
     return whiten(spread, source.eps, source.name, n_pca)
@@ -103,16 +104,24 @@ def column_scalings(examples: Examples, sample: Sample) -> list[Scaling]:
     if varying.sum() == 1:
         return [even, *_compressed(sample, varying)]
     raw = Scaling("raw", moments.mean, 1.0 * varying, float(np.linalg.norm(deviations)))
-    _, singular, axes = np.linalg.svd(raw.unit(sample.x), full_matrices=False)
-    variances = singular**2 / (len(sample.x) - 1)
+    variances, axes = _principal_axes(raw.unit(sample.x))
     levelled = _levelled(variances)
     W = axes * varying / (np.sqrt(levelled)[:, None] * raw.length)
     partly = Scaling("partly whitened", moments.mean, W, math.sqrt((variances / levelled).sum()))
     return [even, raw, partly, *_compressed(sample, varying)]
 
 
+def _principal_axes(u: Array) -> tuple[Array, Array]:
+    """Return the variances along the principal axes of centred rows, and the axes as rows."""
+    if len(u) < u.shape[1]:
+        _, singular, axes = np.linalg.svd(u, full_matrices=False)
+        return singular**2 / (len(u) - 1), axes
+    variances, vectors = np.linalg.eigh(u.T @ u / (len(u) - 1))
+    return np.maximum(variances, 0.0), vectors.T
+
+
 def _compressed(sample: Sample, varying: Array) -> list[Scaling]:
-    """Return the columns with their long tails drawn in, and weighted by their relevance."""
+    """Return the columns with their long tails drawn in, and those weighted by their relevance."""
     median = np.median(sample.x, axis=0)
     distances = np.abs(sample.x - median)
     typical = np.median(distances, axis=0)
@@ -123,19 +132,23 @@ def _compressed(sample: Sample, varying: Array) -> list[Scaling]:
     knees = np.where(varying, _KNEE * typical, np.inf)
     u = np.arcsinh((sample.x - median) / knees)
     _, mean, inverse, length, _ = standardised_columns(u)
+    even = Scaling("compressed", median, inverse, length, knees)
     targets = sample.targets()
-    rows, classes = targets.shape
+    rows, classes = min(sample.independent(), len(u)), targets.shape[1]
     # Among more columns than rows, chance relevance would fool the leave-one-out error.
     if not 1 < varying.sum() < rows:
-        return [Scaling("compressed", median, inverse, length, knees)]
+        return [even]
     sums = targets.T @ (u - mean) * inverse
-    explained = (sums**2 / targets.sum(axis=0)[:, None]).sum(axis=0)
+    explained = (sums**2 / targets.sum(axis=0)[:, None]).sum(axis=0) * rows / len(u)
     # For a column of noise that is chi-squared: take off its mean, and add two deviations of doubt.
     relevance = varying * (np.maximum(explained - (classes - 1), 0) + math.sqrt(8 * (classes - 1)))
     W, length = inverse * np.sqrt(relevance), math.sqrt(relevance.sum())
-    return [Scaling("weighted", median, W, length, knees)]
+    return [even, Scaling("weighted", median, W, length, knees)]
 
 
 def _variances(source: Source) -> Moments:
     source.progress(len(source))
-    return Moments(len(source), *column_moments(source.x, source.name))
+    x, weights = source.x, source.marks.get("weights")
+    x = x if weights is None else Subset(x, np.flatnonzero(weights))
+    means_and_squares = column_moments(x, source.name) if len(x) else np.zeros((2, source.columns))
+    return Moments(len(x), *means_and_squares)

@@ -16,7 +16,7 @@ from sfa_tk.core.stats.rounding import rounding_floor
 _HEAVY = 30
 # Outliers are at most this share of a column, and at least so many times as far out as the rest.
 # A tail that thins out gradually belongs to the signal.
-_RARE, _ISOLATED = 0.01, 10
+RARE, _ISOLATED = 0.01, 10
 # The bulk of a column is judged by so many of its values.
 _SAMPLE = 64
 # Each degree beyond the second spreads the variances of the bulk's monomials by about this factor.
@@ -30,6 +30,7 @@ class Outlier(NamedTuple):
     """From the median, in units of the distance that holds the rest."""
     value: float
     place: str
+    column: int
 
 
 def farthest_outlier(source: Source, variances: Array, degree: int) -> Outlier | None:
@@ -59,11 +60,11 @@ def farthest_outlier(source: Source, variances: Array, degree: int) -> Outlier |
     for column in suspects[far]:
         values = np.concatenate([x[block][counted[block], column] for block in scan_blocks(x)])
         distances = np.abs(values - medians[column])
-        tail = np.sort(distances)[-2 - int(_RARE * len(rows)) :]
+        tail = np.sort(distances)[-2 - int(RARE * len(rows)) :]
         if tail[0] and (tail[1:] >= _ISOLATED * tail[:-1]).any():
             worst = distances.argmax()
             place = cell_name(x, source.name, int(rows[worst]), int(column))
-            outliers.append(Outlier(tail[-1] / tail[0], float(values[worst]), place))
+            outliers.append(Outlier(tail[-1] / tail[0], float(values[worst]), place, int(column)))
     return max(outliers, default=None)
 
 

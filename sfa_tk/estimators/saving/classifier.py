@@ -22,6 +22,8 @@ def stored(estimator: SFAClassifier) -> dict[str, Any]:
         "slopes": rule.slopes,
         "offsets": rule.offsets,
         "base": rule.base,
+        "gain": rule.gain,
+        "knee": rule.knee,
         "choices": [_stored_choice(choice) for choice in estimator.choices_],
     }
 
@@ -32,7 +34,8 @@ def restore(estimator: SFAClassifier, record: Record, columns: int) -> None:
     count = len(estimator.classes_)
     slopes = record.array("slopes", count, None)
     scores = slopes.shape[1]
-    rule = Rule(slopes, record.array("offsets", count), record.array("base", count))
+    offsets, base = record.array("offsets", count), record.array("base", count)
+    rule = Rule(slopes, offsets, base, record.number("gain"), record.number("knee"))
     terms = [loaded_map(entry, columns, scores) for entry in record.records("maps")]
     directions = record.array("directions", None, scores)
     estimator._model = Classifier(terms, directions, rule)

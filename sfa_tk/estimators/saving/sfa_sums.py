@@ -130,8 +130,7 @@ def _stored_sums(sums: Sums, with_steps: bool) -> dict[str, Any]:
         "mean": signal.mean,
         "scatter": signal.scatter,
         **({"steps": sums.edges} if with_steps else {}),
-        "outlier": outlier
-        and {"distance": outlier.distance, "value": outlier.value, "place": outlier.place},
+        "outlier": outlier and outlier._asdict(),
     }
 
 
@@ -141,7 +140,10 @@ def _loaded_sums(record: Record, dim: int, with_steps: bool) -> Sums:
     outlier = None
     if cell := record.optional(record.record, "outlier"):
         outlier = Outlier(
-            cell.number("distance"), cell.number("value", -math.inf), cell.text("place")
+            cell.number("distance"),
+            cell.number("value", -math.inf),
+            cell.text("place"),
+            cell.count("column", 0),
         )
     return Sums(Moments(record.positive("weight"), mean, scatter), steps, outlier)
 
