@@ -4,7 +4,7 @@ OLD_PYTHON ?= $(PYTHON)
 OLDEST = numpy==1.23.5 scipy==1.10.1
 BIN = .venv/bin
 
-.PHONY: demo test lint record bench test-oldest
+.PHONY: demo test lint record bench bench-recordings test-oldest
 
 demo: .venv/base
 	$(BIN)/python demo/class_demo2.py
@@ -22,6 +22,9 @@ record: .venv/dev
 
 bench: .venv/peers .venv-mdp/installed
 	$(BIN)/python benchmarks/peers.py --mdp-python .venv-mdp/bin/python $(ARGS)
+
+bench-recordings: .venv/dev .venv-aeon/installed
+	$(BIN)/python benchmarks/recordings.py $(DATA) --aeon-python .venv-aeon/bin/python $(ARGS)
 
 test-oldest: .venv-oldest/installed
 	.venv-oldest/bin/python -m pytest tests/core tests/toolkit tests/test_recorded.py \
@@ -43,6 +46,11 @@ test-oldest: .venv-oldest/installed
 .venv-mdp/installed:
 	$(OLD_PYTHON) -m venv .venv-mdp
 	.venv-mdp/bin/python -m pip install --quiet $(OLDEST) MDP==3.6 threadpoolctl
+	touch $@
+
+.venv-aeon/installed:
+	$(PYTHON) -m venv .venv-aeon
+	.venv-aeon/bin/python -m pip install --quiet aeon==1.7.0
 	touch $@
 
 .venv-oldest/installed: setup.cfg

@@ -46,6 +46,12 @@ def test_long_dataset_demo(demo):
     assert_allclose(found["slowness"][:2], [1, 11], atol=0.01)  # sin(t) and cos(11t)
 
 
+def test_recordings_demo(demo):
+    found = demo("recordings_demo", "--examples", "3", pictures=3)
+    ours, without_virtual_patterns, of_rows = found["errors"].values()
+    assert max(ours, without_virtual_patterns) < of_rows / 2
+
+
 def test_getHf_demo(demo):
     found = demo("getHf_demo")
     assert len(found["outputs"]) == 4

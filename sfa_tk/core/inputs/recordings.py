@@ -1,0 +1,173 @@
+"""Users' recordings as checked arrays of time x channels, without padding or missing samples."""
+
+from __future__ import annotations
+
+from collections.abc import Iterable, Mapping, Sequence
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sfa_tk.core.inputs.frames import column_labels, column_order, is_frame
+from sfa_tk.core.inputs.tables import as_real, as_table
+from sfa_tk.core.inputs.views import Array
+
+# The squares of larger values could overflow when they are added up.
+_LARGEST = 1e100
+# So few columns are plausible as channels, however short the recordings are.
+_FEW_CHANNELS = 7
+# The order of the axes shows in a few recordings as well as in all.
+_INSPECTED = 50
+
+
+class Recordings(NamedTuple):
+    """Recordings that share their channels."""
+
+    arrays: list[Array]
+    """Finite, and each of shape (steps, channels)."""
+    names: list[str]
+    """The names of the channels, if the recordings were data frames with named columns."""
+
+    @property
+    def channels(self) -> int:
+        """The number of channels."""
+        return self.arrays[0].shape[1]
+
+
+def as_recordings(
+    x: Any, name: str, channels: int | None = None, names: Sequence[str] = ()
+) -> Recordings:
+    """Check recordings, drop their padding and fill in their missing samples.
+
+    Parameters
+    ----------
+    x : sequence of array_like or of data frames, 3-D array, or 2-D table
+        Recordings of time x channels. A row of a table is a recording of one channel. Steps of
+        NaN alone at either end are padding, and any other NaN is interpolated.
+    name : str
+        What error messages call `x`.
+    channels : int, optional
+        The number of channels that the recordings must have.
+    names : sequence of str
+        The channels that data frames must have. By default they are those of the first.
+
+    Returns
+    -------
+    Recordings
+        Views of `x` where possible.
+    """
+    items = _items(x, name)
+    names = list(names) or (_column_names(items[0]) if channels is None else [])
+    arrays = [_as_array(item, f"{name}[{i}]", names) for i, item in enumerate(items)]
+    _require_channels(arrays, name, channels)
+    if channels is None and not names and np.ndim(items[0]) == 2:
+        _require_time_first(arrays, name)
+    return Recordings([_filled(array, f"{name}[{i}]") for i, array in enumerate(arrays)], names)
+
+
+def _items(x: Any, name: str) -> list[Any]:
+    if hasattr(x, "toarray") or hasattr(x, "__array__"):
+        # A column of objects, such as a MATLAB cell array, holds one recording in each.
+        cells = np.asarray(x)
+        boxed = cells.dtype == object and cells.size and np.ndim(cells.flat[0])
+        if boxed and cells.size in cells.shape:
+            x = cells.ravel()
+        else:
+            x = as_table(x, name)[:] if is_frame(x) else np.atleast_1d(as_real(x, name))
+    if not isinstance(x, Iterable) or isinstance(x, (str, Mapping)):
+        raise ValueError(
+            f"{name} must be a list or an array of recordings, not {type(x).__name__}."
+        )
+    items = list(x)
+    if not items:
+        raise ValueError(f"{name} is empty. Pass at least one recording.")
+    return items
+
+
+def _column_names(item: Any) -> list[str]:
+    labels = column_labels(item) or []
+    return labels if all(isinstance(label, str) for label in labels) else []
+
+
+def _as_array(item: Any, name: str, names: list[str]) -> Array:
+    array = as_table(item, name)[:] if is_frame(item) else as_real(item, name)
+    if array.ndim not in (1, 2) or not array.size:
+        raise ValueError(
+            f"{name} has shape {array.shape}, but a recording is time x channels, with one step "
+            "or more. Pass a list of such recordings, and a single one as [recording]."
+        )
+    own = _column_names(item) if names else []
+    if own and own != names:
+        if sorted(own) != sorted(names):
+            raise ValueError(
+                f"{name} has the channels {own}, but {names} are expected. "
+                "Give every recording the same columns."
+            )
+        return array[:, column_order(own, names, name)]
+    return array.reshape(len(array), -1)
+
+
+def _require_channels(arrays: list[Array], name: str, channels: int | None) -> None:
+    expected = channels or arrays[0].shape[1]
+    wrong = next((i for i, array in enumerate(arrays) if array.shape[1] != expected), None)
+    if wrong is None:
+        return
+    steps, found = arrays[wrong].shape
+    alike = all(len(array) == steps for array in arrays)
+    if alike and found == 1 and channels:
+        remedy = "Pass recordings of time x channels, and a single one as [recording]."
+    elif alike and channels in (None, steps):
+        remedy = _transpose(name)
+    else:
+        remedy = "Give every recording the same channels."
+    raise ValueError(
+        f"{name}[{wrong}] has {steps} step(s) of {found} channel(s), but "
+        f"{'the model' if channels else f'{name}[0]'} has {expected} channel(s). {remedy}"
+    )
+
+
+def _require_time_first(arrays: list[Array], name: str) -> None:
+    """Refuse more channels than steps, unless the values are clearly smoother along the steps."""
+    steps, channels = arrays[0].shape
+    if channels <= max(steps, _FEW_CHANNELS) or any(len(array) != steps for array in arrays):
+        return
+    some = np.array(arrays[:_INSPECTED], dtype=np.float64)
+    some[~np.isfinite(some)] = np.nan
+    down, across = (np.abs(np.diff(some, axis=axis)) for axis in (1, 2))
+    if steps == 1 or np.nansum(down) / down.size > np.nansum(across) / across.size / 2:
+        raise ValueError(
+            f"The recordings in {name} have {steps} step(s) of {channels} channels. "
+            f"{_transpose(name)} If the order is right, pass data frames with named columns."
+        )
+
+
+def _transpose(name: str) -> str:
+    return (
+        "They look like channels x time, the order of aeon and sktime. "
+        f"Pass time x channels: [recording.T for recording in {name}]."
+    )
+
+
+def _filled(array: Array, name: str) -> Array:
+    if float(np.abs(array).max()) <= _LARGEST:
+        return array
+    array = array.astype(np.float64)
+    if (np.abs(array) > _LARGEST).any():
+        step, channel = np.argwhere(np.abs(array) > _LARGEST)[0]
+        raise ValueError(
+            f"{name} contains {array[step, channel]} at step {step + 1}, channel {channel + 1}. "
+            "Write a missing sample as NaN."
+        )
+    known = ~np.isnan(array)
+    if not known.any(axis=0).all():
+        raise ValueError(
+            f"Channel {known.any(axis=0).argmin() + 1} of {name} holds only NaN. "
+            "Leave out that recording, or that channel of every recording."
+        )
+    first, last = np.flatnonzero(known.any(axis=1))[[0, -1]]
+    steps = np.arange(first, last + 1)
+    return np.column_stack(
+        [
+            np.interp(steps, np.flatnonzero(has), values[has])
+            for values, has in zip(array.T, known.T)
+        ]
+    )

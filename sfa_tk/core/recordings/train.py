@@ -1,0 +1,232 @@
+"""SFA for classes of recordings: the ridge regression of `core.fit`, in spaces made for them."""
+
+from __future__ import annotations
+
+from functools import reduce
+from itertools import chain, starmap
+from typing import NamedTuple
+
+import numpy as np
+from scipy.optimize import nnls
+
+from sfa_tk.core.fit.leave_out import LeaveOut
+from sfa_tk.core.fit.readout import calibrated, largest_score, score_sums, slow_directions
+from sfa_tk.core.fit.ridge import GramFit, MomentFit, kernel_ridge, moment_ridge
+from sfa_tk.core.inputs.examples import Examples
+from sfa_tk.core.inputs.labels import Labels
+from sfa_tk.core.inputs.recordings import Recordings
+from sfa_tk.core.inputs.sample import Sample, draw_sample
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.tables import row_blocks
+from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.models.classifier import Classifier, Rule
+from sfa_tk.core.models.feature_map import FeatureMap
+from sfa_tk.core.recordings.aspects import (
+    as_rows,
+    distances,
+    learn_aspects,
+    recording_rows,
+    signals_of,
+)
+from sfa_tk.core.recordings.kernels import (
+    RECIPES,
+    Recipe,
+    RecordingLandmarks,
+    kernel_values,
+    scaled_rates,
+)
+from sfa_tk.core.recordings.virtual import pattern_count, with_virtual_patterns
+from sfa_tk.core.runtime.threads import share, single_threaded
+from sfa_tk.core.stats.accumulate import accumulate
+from sfa_tk.core.stats.graphs import Classes
+from sfa_tk.core.stats.moments import Sums
+
+# The next three trade time for error. Recordings are resampled to their median length, within:
+FEWEST_STEPS, MOST_STEPS = 8, 256
+# A new recording is compared with at most so many, virtual patterns included.
+LANDMARKS = 1000
+# Virtual patterns triple the work, so by default they are made for no more recordings than this.
+FEW_PER_CLASS, FEW_IN_ALL = 10, 250
+
+# Less shrinkage than the first changes little, but leans on the least reliable eigenvalues.
+_SHRINKAGES = (0.1, 1.0, 10.0)
+# The recipes' prior weights count as much as the errors on so many recordings.
+_PRIOR_STRENGTH = 4.0
+# A space with a smaller share is not worth its time.
+_LEAST_SHARE = 0.03
+# With one example a class there is nothing to calibrate on. These suited six sets of gestures.
+_USUAL_GAIN, _USUAL_KNEE = 4.0, 0.3
+# The virtual patterns of so many recordings exist at a time.
+_BATCH = 4096
+
+
+class Choice(NamedTuple):
+    """One of the function spaces that the classifier blends."""
+
+    space: str
+    shrinkage: float
+    weight: float
+
+
+class Trained(NamedTuple):
+    """A classifier of the rows that `recording_rows` makes with `steps`, and facts about it."""
+
+    classifier: Classifier
+    steps: int
+    choices: list[Choice]
+    deltas: Array
+    left_out_error: float
+    virtual_patterns: int
+    """For each recording."""
+
+
+def train(
+    recordings: Recordings,
+    labels: Labels,
+    weights: Array | None,
+    groups: Array | None,
+    virtual: bool | None,
+    spatial: list[list[int]],
+) -> Trained:
+    """Fit each space to a sample, blend them by their left-out scores, and calibrate the blend.
+
+    With `virtual` as None, there are virtual patterns if examples are few or `spatial` asks for
+    rotations.
+    """
+    weights = np.ones(len(labels.codes)) if weights is None else weights
+    lengths = np.array([len(one) for one in recordings.arrays])[weights > 0]
+    steps = int(np.clip(np.median(lengths), FEWEST_STEPS, MOST_STEPS))
+    marks = {"codes": labels.codes, "weights": weights}
+    source = Source(recording_rows(recordings.arrays, steps), "X", marks)
+    sample = draw_sample(Examples(source, labels, groups), LANDMARKS)
+    count, classes = len(sample.x), len(labels.classes)
+    if virtual is None:
+        virtual = bool(spatial) or count <= min(FEW_PER_CLASS * classes, FEW_IN_ALL)
+    patterns = _Patterns(recordings.channels, spatial, pattern_count(spatial) if virtual else 1)
+    # If there is room, every pattern is a landmark, and the fits to the sample are the result.
+    whole = sample.complete and count * patterns.each <= LANDMARKS
+    sampled = patterns if whole else patterns._replace(each=1)
+
+    # Between the threads' own blocks, those of BLAS would only spin.
+    with single_threaded():
+        describer, points = learn_aspects(sampled.of(sample.x), recordings.channels)
+        among = distances(points, points)
+        rates = scaled_rates(among)
+        grams = kernel_values(rates, among)
+        learnable = _learnable(sample)
+        fits = _ridge_fits(grams, sample, sampled.each, tune=bool(learnable.any()))
+
+    real = LeaveOut(sample.targets(), sample.weights)
+    left_outs = np.array([fit.left_out[:count] for fit in fits])
+    shares = _blend_shares(left_outs, real, learnable)
+    left_out, used = np.tensordot(shares, left_outs, 1), np.flatnonzero(shares)
+    shrinkages = np.array([fit.shrinkage for fit in fits])
+    if whole:
+        features = np.hstack(list(grams[used, :count]))
+        mean = real.shares @ features
+        space = RecordingLandmarks(describer, points, rates[used], np.eye(len(used)), mean)
+        term = FeatureMap(space, mean, np.hstack([shares[k] * fits[k].weights for k in used]))
+        sums, counts = score_sums((features - mean) @ term.weights.T, real), labels.counts
+    else:
+        gram = np.tensordot(shares, grams, 1)
+        space = RecordingLandmarks(describer, points, rates[used], shares[None, used], gram.mean(0))
+        shrinkages[:] = shrinkages[shares.argmax()]
+        fit = _fit_all(source, sample, patterns, space, gram, shrinkages[0])
+        term, sums, counts = fit.term, fit.score_sums(), labels.counts * patterns.each
+
+    rule, error = _rule_and_error(left_out, real, sample, learnable)
+    deltas, directions = slow_directions(*sums, counts)
+    choices = [Choice(list(RECIPES)[k], float(shrinkages[k]), float(shares[k])) for k in used]
+    choices.sort(key=lambda choice: -choice.weight)
+    classifier = Classifier([term], directions, rule)
+    return Trained(classifier, steps, choices, deltas, error, patterns.each - 1)
+
+
+class _Patterns(NamedTuple):
+    """How many patterns each recording gives, itself included, and what making them takes."""
+
+    channels: int
+    spatial: list[list[int]]
+    each: int
+
+    def of(self, rows: Array) -> Array:
+        """Return the rows, then the first virtual pattern of each, then the second, and so on."""
+        if self.each == 1:
+            return rows
+        signals = with_virtual_patterns(signals_of(rows, self.channels), self.spatial)
+        return as_rows(np.concatenate(signals), np.tile(rows[:, -1], self.each))
+
+
+def _learnable(sample: Sample) -> Array:
+    """Tell for each recording whether its class has examples left when its group is left out."""
+    codes = np.unique(np.column_stack([sample.codes, sample.groups]), axis=0)[:, 0]
+    return (np.bincount(codes) > 1)[sample.codes]
+
+
+def _ridge_fits(grams: Array, sample: Sample, patterns: int, tune: bool) -> list[GramFit]:
+    """Fit each Gram matrix. Virtual patterns are left out together with their original."""
+    targets, shrinkages = sample.targets(), _SHRINKAGES if tune else _SHRINKAGES[:1]
+
+    def fitted(gram: Array, recipe: Recipe) -> GramFit:
+        originals = np.tile(np.arange(len(sample.x)), patterns if recipe.virtual else 1)
+        rows = LeaveOut(targets[originals], sample.weights[originals], sample.groups[originals])
+        size = len(originals)
+        fit = kernel_ridge(gram[:size, :size], rows, shrinkages)
+        return fit._replace(weights=np.pad(fit.weights, [(0, 0), (0, len(gram) - size)]))
+
+    parts = share(lambda some: list(starmap(fitted, some)), list(zip(grams, RECIPES.values())))
+    return list(chain(*parts))
+
+
+def _blend_shares(left_outs: Array, rows: LeaveOut, learnable: Array) -> Array:
+    """Stack the spaces by non-negative least squares on their left-out scores.
+
+    A penalty draws the weights to the recipes' priors, since a few recordings would overfit them.
+    It is in units of one recording's squared error under those priors.
+    """
+    priors = np.array([recipe.prior for recipe in RECIPES.values()])
+    priors /= priors.sum()
+    if not learnable.any():
+        return priors
+    scores = (left_outs * rows.roots)[:, learnable].reshape(len(priors), -1).T
+    wanted = ((rows.targets - rows.priors) * rows.roots)[learnable].ravel()
+    pull = np.sqrt(_PRIOR_STRENGTH / learnable.sum()) * np.linalg.norm(scores @ priors - wanted)
+    system = np.vstack([scores, pull * np.eye(len(priors))])
+    weights = nnls(system, np.append(wanted, pull * priors))[0]
+    weights[weights < _LEAST_SHARE * weights.sum()] = 0.0
+    return weights / weights.sum() if weights.any() else priors
+
+
+def _rule_and_error(
+    left_out: Array, rows: LeaveOut, sample: Sample, learnable: Array
+) -> tuple[Rule, float]:
+    """Return the rule that suits the left-out scores, and how often those are wrong."""
+    priors = rows.priors
+    if not learnable.any():
+        return Rule(np.eye(len(priors)), priors, 0 * priors, _USUAL_GAIN, _USUAL_KNEE), np.nan
+    rule = calibrated(largest_score(priors, left_out), left_out, rows, sample.independent())
+    wrong = (left_out + priors).argmax(axis=1) != sample.codes
+    return rule, float(np.average(wrong, weights=rows.weights * learnable))
+
+
+def _fit_all(
+    source: Source,
+    sample: Sample,
+    patterns: _Patterns,
+    space: RecordingLandmarks,
+    gram: Array,
+    shrinkage: float,
+) -> MomentFit:
+    """Fit all recordings and their virtual patterns, in one pass that keeps only their moments."""
+    rows, codes, weights, _ = sample.population
+
+    def sums(batch: slice) -> Sums:
+        marks = {"codes": codes[batch], "weights": weights[batch]}
+        marks = {key: np.tile(mark, patterns.each) for key, mark in marks.items()}
+        part = Source(patterns.of(source.take(rows[batch])), source.name, marks)
+        return accumulate(part, space, Classes(codes[-1] + 1))
+
+    total = reduce(Sums.merge, map(sums, row_blocks(len(rows), _BATCH)))
+    # Warping gives the Gram matrix some negative eigenvalues, which a penalty must not have.
+    values, vectors = np.linalg.eigh(gram)
+    return moment_ridge(total, space, (vectors * np.abs(values)) @ vectors.T, shrinkage)
