@@ -55,6 +55,16 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
     predicting them. Its limits are set on stretches of the training data that were held out.
     Each call treats its rows as new sequences. Only `update` remembers the rows of earlier calls.
 
+    ========  ===========================================================================
+    T2, Te2   The sums of squares of the slow features and of the fast ones
+    S2, Se2   The same for their steps from the row before, each scaled to unit variance
+    Q         The sum of squares of the whitened errors in predicting the features
+    relation  How far a constant sensor has moved, or an exact dependence is broken
+    drift     The largest running mean of a feature's or a sensor's prediction error
+    spread    The largest running mean of such an error's square
+    frozen    For how long a sensor has kept its value, as a share of what is allowed
+    ========  ===========================================================================
+
     Parameters
     ----------
     false_alarm_rate : float, default=0.01

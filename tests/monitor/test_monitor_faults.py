@@ -55,6 +55,7 @@ def test_prediction_errors_are_those_of_the_true_model():
         (np.full(300, 20.0), "operating point"),
         (0.7 * np.sin(np.arange(300)), "dynamics"),
         (20 * np.sin(np.arange(300)), "dynamics"),
+        (2 * np.sin(np.arange(300) / 20), "dynamics"),
     ],
 )
 def test_kind_and_culprit(monitor, new, fault, kind):

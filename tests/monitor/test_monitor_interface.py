@@ -208,3 +208,17 @@ def test_the_plot_keeps_a_single_alarm_in_a_long_record(new):
     top, *_, bottom, _ = figure.axes
     assert np.nanmax(top.lines[0].get_ydata()) == min(monitor.statistics(log).score[4001], 1e4)
     assert bottom.get_yticklabels()[0].get_text() == r"\$p\$"
+
+
+def test_what_spoils_the_training_data_is_named(new):
+    new[500, 1] = -9999
+    with pytest.warns(UserWarning, match="-9999 at row 501, column 2"):
+        SFAMonitor().fit(new)
+    new[::4, 1] = np.nan
+    with pytest.warns(UserWarning, match="'level' is missing"):
+        SFAMonitor().fit(logged(new))
+
+
+def test_dask_arrays(monitor):
+    x = pytest.importorskip("dask.array").from_array(plant(4000)[:1000], chunks=300)
+    assert_array_equal(SFAMonitor().fit(x).score_samples(x), monitor.score_samples(x.compute()))

@@ -43,7 +43,7 @@ def test_a_sample_of_a_long_record_covers_all_of_it(monkeypatch):
 
 def test_short_training_sequences_give_limits_for_long_ones():
     x = plant(12_000)
-    assert alarm_rate(SFAMonitor().fit(list(x[:6000].reshape(-1, 6, 6))), x[6000:]) < 0.015
+    assert_allclose(SFAMonitor().fit(x.reshape(-1, 6, 6)).limits_, SFAMonitor().fit(x).limits_, 0.1)
 
 
 def test_a_switch_that_moved_in_one_fold_may_move_again():
@@ -59,8 +59,9 @@ def test_a_lone_switch_does_not_alarm_by_rounding():
 
 def test_independent_statistics_share_the_rate_and_copies_do_not():
     values = np.random.default_rng(0).exponential(size=(100_000, 4))
-    assert_allclose(joint_limits(values, 0.02), -np.log(0.005), rtol=0.03)
-    assert_allclose(joint_limits(values[:, [0] * 4], 0.02), -np.log(0.02), rtol=0.03)
+    shares = np.array([1, 2, 3, 4])
+    assert_allclose(joint_limits(values, 0.02, shares), -np.log(0.002 * shares), rtol=0.03)
+    assert_allclose(joint_limits(values[:, [0] * 4], 0.02, np.ones(4)), -np.log(0.02), rtol=0.03)
 
 
 @pytest.mark.parametrize("run", [1, 10])
@@ -68,7 +69,7 @@ def test_a_power_law_is_extrapolated_beyond_the_data(run):
     # y exceeds a level with the probability 1 / level², and keeps each value for `run` rows.
     rng = np.random.default_rng(0)
     samples = (np.repeat(rng.random(100) ** -0.5, run)[:, None] for _ in range(400))
-    rate = np.mean([joint_limits(y, 0.002)[0] ** -2 for y in samples])
+    rate = np.mean([joint_limits(y, 0.002, np.ones(1))[0] ** -2 for y in samples])
     assert 0.001 < rate < 0.003
 
 

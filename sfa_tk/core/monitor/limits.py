@@ -22,17 +22,19 @@ _OUT_OF_REACH = 100.0
 _LEAST_FREEDOM = 3.0
 
 
-def joint_limits(values: Array, rate: float) -> Array:
+def joint_limits(values: Array, rate: float, shares: Array) -> Array:
     """Return a limit for each statistic, such that new rows exceed any of them at this rate.
 
-    The statistics get equal rates. These add up to more than `rate` as far as their largest
-    values fall on the same rows, which Bonferroni's division would ignore.
+    The statistics' own rates add up to more than `rate` as far as their largest values fall on
+    the same rows, which Bonferroni's division would ignore.
 
     Parameters
     ----------
     values : ndarray of shape (rows, statistics)
         In time order, and not negative.
     rate : float
+    shares : ndarray of shape (statistics,)
+        Their own rates are in these proportions.
 
     Returns
     -------
@@ -40,10 +42,10 @@ def joint_limits(values: Array, rate: float) -> Array:
     """
     rows, values = len(values), np.maximum(values, _NEGLIGIBLE)
     places = np.argsort(np.argsort(-values, axis=0, kind="stable"), axis=0) + 1
-    best = places.min(axis=1)
+    best = (places / shares).min(axis=1)
     place = np.sort(best)[int(max(rate * rows, min(_OVERLAP_ROWS, _LARGEST_TAIL * rows)))]
-    each = rate * place / np.count_nonzero(best <= place)
-    return np.array([_limit(y, _run_length(order), each) for y, order in zip(values.T, places.T)])
+    rates = rate * shares * place / np.count_nonzero(best <= place)
+    return np.array([*map(_limit, values.T, map(_run_length, places.T), rates)])
 
 
 def unseen_range(deltas: Array, rows: int, rate: float) -> float:

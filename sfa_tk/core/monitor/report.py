@@ -18,6 +18,8 @@ KINDS = np.array(["normal", "missing", "operating point", "dynamics"], dtype=obj
 _STEADY, _DISTURBED = KINDS[2:]
 # Prediction errors are steady if their mean explains at least this share of their mean square.
 _STEADY_SHARE = 0.5
+# A normal sensor's distance from where it belongs has at most unit variance. This is well above.
+_CALM_VARIANCE = 4.0
 # An episode names so many sensors.
 _LEADING = 3
 
@@ -78,7 +80,7 @@ class Episode(NamedTuple):
     end: Any
     """The first and the last alarm: their times if the rows have any, or else their positions."""
     kind: str
-    """That of most of the alarms."""
+    """It is "dynamics" if most alarms are, or if the leading sensor swings."""
     sensors: tuple[str, ...]
     """Those that contribute most, largest first."""
     alarms: int
@@ -113,12 +115,14 @@ def episodes(
         if not len(alarms):
             continue
         blame = np.nan_to_num(contributions(monitor, watched)[alarms])
-        found = zip(alarms + rows.start, report.kind[alarms], report.score[alarms], blame)
-        for row, kind, score, shares in found:
+        levels = watched.centred[alarms] @ monitor.isolation
+        terms = np.stack([blame, levels, levels**2], axis=1)
+        found = zip(alarms + rows.start, report.kind[alarms], report.score[alarms], terms)
+        for row, kind, score, added in found:
             last = tallies[-1].last if tallies else None
             if last is None or row - last > pause + 1 or sequences[row] != sequences[last]:
-                tallies.append(_Tally(int(row), np.zeros(len(names))))
-            tallies[-1].add(int(row), kind, score, shares)
+                tallies.append(_Tally(int(row), np.zeros_like(added)))
+            tallies[-1].add(int(row), kind, score, added)
     return [tally.episode(names) for tally in tallies]
 
 
@@ -127,21 +131,26 @@ class _Tally:
     """An episode so far."""
 
     first: int
-    blame: Array
+    sums: Array
+    """Of the sensors' contributions, their distances from where they belong, and those squared."""
     last: int = 0
     alarms: int = 0
     disturbed: int = 0
     peak: float = 0.0
 
-    def add(self, row: int, kind: str, score: float, blame: Array) -> None:
+    def add(self, row: int, kind: str, score: float, added: Array) -> None:
         self.last, self.peak = row, max(self.peak, float(score))
         self.alarms += 1
         self.disturbed += kind == _DISTURBED
-        self.blame += blame
+        self.sums += added
 
     def episode(self, names: Sequence[str]) -> Episode:
-        kind = _DISTURBED if 2 * self.disturbed > self.alarms else _STEADY
-        leading = np.argsort(-self.blame, kind="stable")[:_LEADING]
-        sensors = tuple(names[i] for i in leading if self.blame[i] > 0)
+        blame, means, squares = self.sums / self.alarms
+        leading = np.argsort(-blame, kind="stable")[:_LEADING]
+        # Slow swings look steady in every single row.
+        offset = means[leading[0]] ** 2
+        swings = squares[leading[0]] - offset > max(offset, _CALM_VARIANCE)
+        kind = _DISTURBED if swings or 2 * self.disturbed > self.alarms else _STEADY
+        sensors = tuple(names[i] for i in leading if blame[i] > 0)
         rows = (self.first, self.last)
         return Episode(*rows, kind, sensors, self.alarms, self.peak, *rows)

@@ -15,7 +15,17 @@ from sfa_tk.core.inputs.tables import scan_blocks
 from sfa_tk.core.inputs.views import Array, Mapped, Subset, Table
 from sfa_tk.core.monitor.diagnosis import isolation_map, relation_map
 from sfa_tk.core.monitor.limits import joint_limits, unseen_range
-from sfa_tk.core.monitor.model import FROZEN, RELATION, T2, TE2, WINDOW, Monitor, Process, State
+from sfa_tk.core.monitor.model import (
+    FROZEN,
+    RELATION,
+    SPREAD,
+    T2,
+    TE2,
+    WINDOW,
+    Monitor,
+    Process,
+    State,
+)
 from sfa_tk.core.monitor.process import Sensors, exact_relations, learn_process, slowness
 from sfa_tk.core.monitor.watch import blocks, statistics
 from sfa_tk.core.spaces.delays import Delayed
@@ -24,6 +34,7 @@ from sfa_tk.core.stats.accumulate import accumulate, input_moments
 from sfa_tk.core.stats.clock import steps_between
 from sfa_tk.core.stats.graphs import Graph
 from sfa_tk.core.stats.moments import Moments
+from sfa_tk.core.stats.outliers import farthest_outlier, report_outlier
 from sfa_tk.core.stats.timeline import Timeline, ages
 from sfa_tk.core.stats.usage import Usage
 
@@ -34,6 +45,8 @@ _ALARM_ROWS = 2000
 _MOST_ROWS = 1_000_000
 # Those rows are taken in runs that are far longer than the memory of the running averages.
 _RUN_ROWS = 1000
+# Spread responds to every kind of lasting fault, so it may spend more of the rate than the others.
+_SPREAD_SHARE = 3
 # A sensor is frozen once it has kept its value so many times longer than it ever did in training.
 _PATIENCE = 4
 # That is known only if the training rows would hold its longest rest so many times.
@@ -58,7 +71,9 @@ def _usable_rows(
     count, needed = np.count_nonzero(usable), _rows_needed(source.columns, rate)
     if 2 * count >= len(source) and count >= needed:
         return usable
-    loss = Usage.of(source.columns, timeline.linked(source)).complaint(names, WINDOW - 2)
+    # A window is a pair of rows with their delays.
+    pairs = timeline._replace(delays=WINDOW - 2)
+    loss = Usage.of(source.columns, pairs.linked(source)).complaint(names, pairs.history)
     if count < needed:
         raise ValueError(
             f"A monitor of {source.columns} sensors with a false_alarm_rate of {rate:g} needs at "
@@ -94,8 +109,12 @@ def train(
     """
     usable = _usable_rows(source, timeline, rate, names)
     x, name, ends = source.x, source.name, np.flatnonzero(usable)
-    moments = accumulate(Source(x, name, {"weights": usable}), None, Graph()).signal
+    counted = Source(x, name, {"weights": usable})
+    moments = accumulate(counted, None, Graph()).signal
     white = whiten(moments, source.eps, name)
+    # A glitch that passes for normal would hide the faults of its sensor.
+    outlier = farthest_outlier(counted, white.deviations**2, 1)
+    report_outlier(outlier, 1, len(ends), len(white.W), int(np.count_nonzero(white.deviations)))
     sensors = Sensors(white, exact_relations(white, source.eps), _patience(x))
 
     # Sums of whitened rows keep the small prediction errors of nearly collinear sensors.
@@ -114,15 +133,24 @@ def train(
     samples = [_windows(x, fold[np.arange(len(fold)) // _RUN_ROWS % stride == 0]) for fold in folds]
     # What moves in one fold alone is invisible to that fold's model, but not to the final one.
     values = np.maximum(_statistics(held_out, samples), _statistics([process] * _FOLDS, samples))
-    learnt = values.max(axis=0) > 0
-    learnt[[RELATION, FROZEN]] = False
-    limits = np.ones(len(learnt))
-    limits[learnt] = joint_limits(values[:, learnt], rate)
-    limits[T2] *= unseen_range(deltas[:slow], len(ends), rate / learnt.sum())
-    # The fast features are never quite free of the slow ones.
-    limits[TE2] *= unseen_range(deltas, len(ends), rate / learnt.sum())
+    limits = _limits(values, rate, deltas, slow, len(ends))
     monitor = Monitor(process, limits, isolation_map(white), relation_map(white, sensors.relations))
     return monitor, len(ends)
+
+
+def _limits(values: Array, rate: float, deltas: Array, slow: int, rows: int) -> Array:
+    """Return the limits of all statistics. Those of `relation` and `frozen` are 1 by design."""
+    shares = (values.max(axis=0) > 0).astype(np.float64)
+    shares[[RELATION, FROZEN]], shares[SPREAD] = 0, _SPREAD_SHARE
+    limits, learnt = np.ones(len(shares)), shares > 0
+    # An average of clipped squares has no heavy tail, so a power law is fitted to its exponential.
+    values[:, SPREAD] = np.exp(values[:, SPREAD])
+    limits[learnt] = joint_limits(values[:, learnt], rate, shares[learnt])
+    limits[SPREAD] = np.log(limits[SPREAD])
+    limits[T2] *= unseen_range(deltas[:slow], rows, rate / shares.sum())
+    # The fast features are never quite free of the slow ones.
+    limits[TE2] *= unseen_range(deltas, rows, rate / shares.sum())
+    return limits
 
 
 def _windows(x: Table, ends: Array) -> Table:
