@@ -21,7 +21,8 @@ ONSET = 160
 DETECTABLE = [fault for fault in range(1, 22) if fault not in (3, 9, 15)]
 # A fault counts as found at the first of so many alarms in a row, which chance seldom gives.
 CONFIRMED = 3
-PROCESSES = ["autocorrelated", "very slow", "smooth", "heavy-tailed", "collinear", "quantised"]
+PROCESSES = ["autocorrelated", "very slow", "all slow, noisy", "smooth"]
+PROCESSES += ["heavy-tailed", "collinear", "quantised"]
 
 Detector = Callable[[np.ndarray], np.ndarray]
 
@@ -121,17 +122,19 @@ def tennessee_eastman(path: str) -> None:
 def process(kind: str, rows: int, columns: int, seed: int) -> np.ndarray:
     """Return mixed autoregressive sources, without the rows in which they settle."""
     rng, settling = np.random.default_rng(seed), 1000
-    count = columns // 3 if kind == "collinear" else columns
+    count = columns // 3 if kind in ("collinear", "all slow, noisy") else columns
     shape = (count, settling + rows)
     sources = rng.standard_t(3, shape) if kind == "heavy-tailed" else rng.standard_normal(shape)
     memories = np.linspace(0.99 if kind == "very slow" else 0.95, 0, count)
+    if kind == "all slow, noisy":
+        memories[:] = 0.99
     for source, memory in zip(sources, memories):
         source[:] = lfilter([np.sqrt(1 - memory**2)], [1, -memory], source)
     if kind == "smooth":
         sources = lfilter([1], np.poly([0.8, 0.8]), sources)
     x = sources.T[settling:] @ rng.standard_normal((count, columns))
-    if kind == "collinear":
-        x += 1e-3 * rng.standard_normal(x.shape)
+    if count < columns:
+        x += (1e-3 if kind == "collinear" else 0.2) * rng.standard_normal(x.shape)
     return x.round() if kind == "quantised" else x
 
 

@@ -28,6 +28,13 @@ def test_the_rate_holds_when_training_spans_a_few_time_constants(rows, columns):
     assert np.mean([alarm_rate(SFAMonitor().fit(x[:rows]), x[rows:]) for x in runs]) <= 0.015
 
 
+def test_the_rate_holds_when_noise_hides_how_slow_the_sources_are():
+    rng = np.random.default_rng(0)
+    sources = lfilter([1], [1, -0.99], rng.standard_normal((40, 1700, 4)), axis=1)[:, 500:]
+    runs = sources @ rng.standard_normal((40, 4, 8)) + rng.standard_normal((40, 1200, 8))
+    assert np.mean([alarm_rate(SFAMonitor().fit(x[:200]), x[200:]) for x in runs]) <= 0.015
+
+
 @pytest.mark.parametrize(("kind", "rate"), [("plain", 0.01), ("heavy", 0.01), ("collinear", 0.1)])
 def test_the_rate_is_reached_with_many_rows(kind, rate):
     assert_allclose(mean_rate(30_000, 1, rate, 30_000, kind=kind), rate, rtol=0.25)

@@ -48,16 +48,16 @@ def joint_limits(values: Array, rate: float, shares: Array) -> Array:
     return np.array([*map(_limit, values.T, map(_run_length, places.T), rates)])
 
 
-def unseen_range(deltas: Array, rows: int, rate: float) -> float:
-    """Return the factor on a limit for the levels that slow features have yet to reach.
+def unseen_range(deltas: Array, rows: int, rate: float) -> Array:
+    """Return for each feature the factor on its square for the levels that it has yet to reach.
 
     Held-out rows cannot show a range that the whole record misses. A feature whose mean squared
     step is δ has about rows × δ / 4 independent values, and half as many are assumed, because it
     was chosen for its slowness. Its new values then follow Student's t. The factor is the squared
-    ratio of that quantile to the normal one, averaged over the features. It tends to 1.
+    ratio of that quantile to the normal one. It tends to 1 as the rows grow in number.
     """
     freedom = np.maximum(rows * deltas / 8, _LEAST_FREEDOM)
-    return float(np.mean((stdtrit(freedom, rate / 2) / ndtri(rate / 2)) ** 2))
+    return (stdtrit(freedom, rate / 2) / ndtri(rate / 2)) ** 2
 
 
 def _limit(y: Array, memory: float, rate: float) -> float:

@@ -16,6 +16,7 @@ from sfa_tk.core.inputs.views import Array, Mapped, Subset, Table
 from sfa_tk.core.monitor.diagnosis import isolation_map, relation_map
 from sfa_tk.core.monitor.limits import joint_limits, unseen_range
 from sfa_tk.core.monitor.model import (
+    DRIFT,
     FROZEN,
     RELATION,
     SPREAD,
@@ -47,6 +48,9 @@ _MOST_ROWS = 1_000_000
 _RUN_ROWS = 1000
 # Spread responds to every kind of lasting fault, so it may spend more of the rate than the others.
 _SPREAD_SHARE = 3
+# The averaged errors grow with about this power of an unseen range, in simulations of slow sources
+# under measurement noise.
+_LEAK = 0.2
 # A sensor is frozen once it has kept its value so many times longer than it ever did in training.
 _PATIENCE = 4
 # That is known only if the training rows would hold its longest rest so many times.
@@ -147,9 +151,11 @@ def _limits(values: Array, rate: float, deltas: Array, slow: int, rows: int) -> 
     values[:, SPREAD] = np.exp(values[:, SPREAD])
     limits[learnt] = joint_limits(values[:, learnt], rate, shares[learnt])
     limits[SPREAD] = np.log(limits[SPREAD])
-    limits[T2] *= unseen_range(deltas[:slow], rows, rate / shares.sum())
-    # The fast features are never quite free of the slow ones.
-    limits[TE2] *= unseen_range(deltas, rows, rate / shares.sum())
+    factors = unseen_range(deltas, rows, rate / shares.sum())
+    limits[T2] *= factors[:slow].mean()
+    # The fast features and the prediction errors are never quite free of the slow levels.
+    limits[TE2] *= factors.mean()
+    limits[[DRIFT, SPREAD]] *= np.median(factors[:slow]) ** _LEAK
     return limits
 
 
