@@ -8,17 +8,12 @@ from typing import Any
 import numpy as np
 
 from sfa_tk.core.inputs.frames import is_frame
-from sfa_tk.core.inputs.labels import as_labels
-from sfa_tk.core.inputs.marks import as_times, as_weights, index_times
+from sfa_tk.core.inputs.marks import as_groups, as_times, as_weights, index_times, mark_array
 from sfa_tk.core.inputs.source import Source, joined
 from sfa_tk.estimators.dask_source import source_of
 from sfa_tk.estimators.validation import is_dask
 
-_CHECKS = {
-    "times": as_times,
-    "groups": lambda groups, rows: as_labels(groups, "groups", rows),
-    "weights": as_weights,
-}
+_CHECKS = {"times": as_times, "groups": as_groups, "weights": as_weights}
 
 
 def is_sequences(X: Any) -> bool:
@@ -65,7 +60,7 @@ def flattened(value: Any, lengths: list[int]) -> Any:
     """Return one value per row, given those, or a value or an array for each sequence."""
     if value is None or np.isscalar(value) or len(value) != len(lengths):
         return value
-    entries = [np.asarray(getattr(entry, "values", entry)) for entry in value]
+    entries = [mark_array(entry) for entry in value]
     if any(entry.shape not in ((), (length,)) for entry, length in zip(entries, lengths)):
         raise ValueError(
             "times, groups and sample_weight need for each sequence of X one value, or as many as "

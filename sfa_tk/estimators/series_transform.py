@@ -36,10 +36,7 @@ class OneTable(TransformerMixin):
         timeline, source, order = timeline.arranged(source)
         steps = steps_between(source, timeline.interval, 2)
         if len(source) <= timeline.history:
-            raise TooShort(
-                f"X has {len(source)} rows, but with its delays an output needs "
-                f"{timeline.history + 1}. Pass the earlier rows too."
-            )
+            source = source.copied()  # Dask cannot overlap so few rows.
         if is_dask(source.x):
             function = partial(_block_outputs, model, timeline)
             y = with_neighbours(function, source.x, steps, timeline.history, len(model.weights))
@@ -52,6 +49,7 @@ class EachSequence:
     """Splits a list before that wrapper sees it, since the wrapper expects one table."""
 
     n_components_: int
+    _timeline: Timeline
 
     def transform(self, X: Any, *, times: Any = None, groups: Any = None) -> Any:
         """Return the slow features of each row, and NaN for a row with a missing value.
@@ -72,27 +70,25 @@ class EachSequence:
         """
         one = super().transform  # type: ignore[misc]
         if not is_sequences(X):
-            return one(X, times=times, groups=groups)
+            y, history = one(X, times=times, groups=groups), self._timeline.history
+            if history and len(y) <= history:
+                raise ValueError(
+                    f"X has {len(y)} rows, but with its delays an output needs {history + 1}. "
+                    "Pass the earlier rows too."
+                )
+            return y
         lengths = [len(x) for x in X]
         marks = {"times": flattened(times, lengths), "groups": flattened(groups, lengths)}
         outputs = []
         for x, end in zip(X, accumulate(lengths)):
-            nothing = np.full((len(x), self.n_components_), np.nan)
             own = {key: m[end - len(x) : end] for key, m in marks.items() if m is not None}
-            try:
-                outputs.append(one(x, **own) if len(x) else nothing)
-            except TooShort:
-                outputs.append(nothing)
+            outputs.append(one(x, **own) if len(x) else np.empty((0, self.n_components_)))
         return outputs if isinstance(X, (list, tuple)) else np.stack(outputs)
 
     def fit_transform(self: Any, X: Any, y: Any = None, **marks: Any) -> Any:
         """Fit to `X`, then transform it. The keywords are those of `fit`."""
         self.fit(X, **marks)
         return self.transform(X, times=marks.get("times"), groups=marks.get("groups"))
-
-
-class TooShort(ValueError):
-    """No row of a table has a full history."""
 
 
 def _block_outputs(model: FeatureMap, timeline: Timeline, rows: Array, steps: Array) -> Array:

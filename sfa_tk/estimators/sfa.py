@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import copy
 import warnings
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -15,6 +16,7 @@ from sfa_tk.core.fit.series import NoPairs, Series, SeriesFit
 from sfa_tk.core.fit.solve import PAIRS_PER_FEATURE
 from sfa_tk.core.fit.train import as_shrinkage
 from sfa_tk.core.inputs.checks import as_count
+from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.tables import as_table
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.models.feature_map import FeatureMap, with_constant
@@ -169,11 +171,7 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
         source = series_source(draft, X, reset=True, verbose=self.verbose, **marks)
         if sample_weight is not None and not source.marks["weights"].any():
             raise ValueError("Every sample_weight is zero. Give some rows a weight above zero.")
-        try:
-            series, solution = draft._planned(None, whole=True).fit(source)
-        except NoPairs as error:
-            cause = error.usage.complaint(fitted_names(draft), error.timeline.history)
-            raise ValueError(f"{error} {cause or ''}".strip()) from None
+        series, solution = draft._fitted(source, indexed=times is None and "times" in source.marks)
         draft._keep(series)
         draft._adopt(solution)
         self.__dict__ = draft.__dict__
@@ -284,6 +282,19 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
         """
         weights = with_constant(self.components_, self.expansion_mean_)
         return input_forms(weights, self.mean_, self.whitening_)
+
+    def _fitted(self, source: Source, indexed: bool) -> tuple[Series, SeriesFit]:
+        try:
+            return self._planned(None, whole=True).fit(source)
+        except NoPairs as error:
+            if not indexed:
+                cause = error.usage.complaint(fitted_names(self), error.timeline.history)
+                raise ValueError(f"{error} {cause or ''}".strip()) from None
+        # Nobody asked for the index to be read as a clock, so it must not stop the fit.
+        marks = {key: mark for key, mark in source.marks.items() if key != "times"}
+        fitted = self._fitted(replace(source, marks=marks), indexed=False)
+        warnings.warn("By its times X has no usable pair, so its index is ignored.", stacklevel=3)
+        return fitted
 
     def _planned(self, earlier: Series | None, whole: bool) -> Series:
         """Check the parameters, and return a series that has them."""

@@ -9,7 +9,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import column_or_1d
 
 from sfa_tk.core.inputs.labels import Labels, as_labels, encode, require_classes
-from sfa_tk.core.inputs.marks import as_weights
+from sfa_tk.core.inputs.marks import as_groups, as_weights
 from sfa_tk.core.inputs.views import Array
 
 
@@ -72,7 +72,7 @@ def checked_groups(groups: Any, labels: Labels, weights: Array | None) -> Array 
     """Number the groups, and insist that some class can be learnt without any one of them."""
     if groups is None:
         return None
-    numbers = encode(as_labels(groups, "groups", len(labels.codes))).codes
+    numbers = encode(as_groups(groups, len(labels.codes))).codes
     pairs = numbers * len(labels.classes) + labels.codes
     if len(np.unique(pairs if weights is None else pairs[weights > 0])) == len(labels.classes):
         raise ValueError(

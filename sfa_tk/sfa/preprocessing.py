@@ -74,7 +74,7 @@ def finish_preprocessing(hdl: SFAHandle) -> Whitening:
         white = standardise(spread, eps, "x")
     else:
         cutoff = TOOLKIT_CUTOFF if pp_type == "PCA2" else 0.0
-        white = principal(spread, eps, "x", cutoff, hdl.get("pp_scale"))
+        white = principal(spread, eps, "x", cutoff)
     if sums and not hdl.get("literal"):
         report_outlier(
             sums.outlier, 1, spread.n, len(white.W), int(np.count_nonzero(white.deviations))

@@ -41,8 +41,6 @@ class SFAHandle(Handle):
     sfa_range: Any
     """The outputs that are kept."""
     pp_type: str
-    pp_scale: Array
-    """The factors on the columns before the PCA, if a classification needed any."""
     ax_type: str
     reg_ct: float
     epsC: float

@@ -151,6 +151,7 @@ UNBROKEN = {
     "one time": HOURS[np.zeros(240, dtype=int)],
     "unknown times": HOURS.where(np.arange(240) % 9 > 0),
     "shuffled": HOURS[np.random.default_rng(0).permutation(240)],
+    "ten megahertz": pd.date_range("2021", periods=240, freq="100ns"),
     "row numbers": pd.Index(np.arange(240) ** 2),
 }
 
@@ -169,7 +170,18 @@ def test_absent_rows_are_gaps(index, absent):
     frame = pd.DataFrame(X, UNBROKEN[index])[kept]
     expected = SFA(lag=2).fit(np.where(kept[:, None], X, np.nan)).delta_values_
     assert_allclose(SFA(lag=2).fit(frame).delta_values_, expected)
-    for times in (frame.index, frame.index.to_series(), [*map(str, frame.index.values)]):
+    for times in (
+        frame.index,
+        frame.index.to_series(),
+        [
+            *map(
+                str,
+                frame.index.tz_localize(None)
+                if index == "months"
+                else frame.index.tz_convert(None),
+            )
+        ],
+    ):
         assert_allclose(SFA(lag=2).fit(X[kept], times=times).delta_values_, expected)
 
 
@@ -181,6 +193,28 @@ def test_all_ways_to_say_where_sequences_part():
     assert_allclose(SFA(delays=1).fit_transform(X, times=restarting), np.vstack(expected))
     pipeline = make_pipeline(StandardScaler(), SFA(delays=1))
     assert_allclose(pipeline.fit_transform(X, sfa__groups=labels), np.vstack(expected), atol=1e-9)
+
+
+def test_days_name_groups():
+    expected = SFA().fit(X.reshape(10, 24, 3)).delta_values_
+    hours = pd.date_range("2021", periods=240, freq="h")
+    for days in (hours.date, hours.floor("D"), hours.to_period("D")):
+        assert_allclose(SFA().fit(X, groups=days).delta_values_, expected)
+
+
+def test_an_index_that_leaves_no_pair_is_ignored():
+    restarting = np.tile(HOURS[:10], 24)
+    with pytest.warns(UserWarning, match="index is ignored"):
+        model = SFA(lag=20).fit(pd.DataFrame(X, restarting))
+    assert_allclose(model.delta_values_, SFA(lag=20).fit(X).delta_values_)
+    with pytest.raises(ValueError, match="no pair"):
+        SFA(lag=20).fit(X, times=np.tile(np.arange(10), 24))
+
+
+def test_a_sequence_too_short_for_its_delays_gives_nan():
+    frame = pd.DataFrame(X)
+    short, _ = SFA(delays=3).set_output(transform="pandas").fit_transform([frame[:2], frame[2:]])
+    assert short.isna().all(axis=None)
 
 
 def test_a_weight_repeats_its_sequence_at_any_scale():

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 
+from sfa_tk.core.inputs.labels import as_labels
 from sfa_tk.core.inputs.tables import as_real
 from sfa_tk.core.inputs.views import Array
 
@@ -14,12 +15,17 @@ from sfa_tk.core.inputs.views import Array
 _SHUFFLED, _ENOUGH_ROWS = 0.25, 20
 
 
+def mark_array(values: Any) -> Array:
+    """Return an array in which pandas's dates with a time zone are still dates, in UTC."""
+    zoned = getattr(getattr(values, "dtype", None), "tz", None) is not None
+    return np.asarray(values, dtype="datetime64[ns]" if zoned else None)
+
+
 def as_times(times: Any, rows: int) -> Array:
     """Return dates and durations as seconds, and numbers as they are. NaN is an unknown time."""
     if str(getattr(times, "dtype", "")).startswith("period"):
         return _one_per_row(np.where(times.isna(), np.nan, times.array.asi8), "times", rows)
-    # Unlike asarray, pandas's `values` keeps dates with a time zone as dates.
-    values = _one_per_row(np.asarray(getattr(times, "values", times)), "times", rows)
+    values = _one_per_row(mark_array(times), "times", rows)
     if values.dtype.kind in "OU":
         try:
             values = values.astype("datetime64[us]")
@@ -37,7 +43,7 @@ def as_times(times: Any, rows: int) -> Array:
 def is_dated(times: Any) -> bool:
     """Tell whether `as_times` takes these times for dates."""
     period = str(getattr(times, "dtype", "")).startswith("period")
-    return not period and np.asarray(getattr(times, "values", times)[:1]).dtype.kind in "MOU"
+    return not period and mark_array(times[:1]).dtype.kind in "MOU"
 
 
 def time_index(x: Any) -> Any:
@@ -63,6 +69,14 @@ def index_times(x: Any) -> Array | None:
     # An index of business days or hours declares that no row is absent, whatever its intervals.
     business = str(getattr(index, "freqstr", "")).lstrip("-0123456789") in ("B", "C", "bh", "cbh")
     return None if shuffled or business else times
+
+
+def as_groups(groups: Any, rows: int) -> Array:
+    """Return one label for each row. Beside numbers and strings, days and months name groups."""
+    values = mark_array(groups)
+    if values.size and (values.dtype.kind in "mM" or hasattr(values.flat[0], "year")):
+        groups = values.astype(str)
+    return as_labels(groups, "groups", rows)
 
 
 def as_weights(weights: Any, rows: int) -> Array:

@@ -163,19 +163,14 @@ def _along(
     return Whitening(mean, deviations, W, DW, variances, errors)
 
 
-def principal(
-    spread: Spread, eps: float | Array, name: str, cutoff: float = 0.0, scale: Array | None = None
-) -> Whitening:
+def principal(spread: Spread, eps: float | Array, name: str, cutoff: float = 0.0) -> Whitening:
     """Whiten along the principal components, largest first, dropping redundant directions.
 
     Rotating the result of `decorrelate` keeps the components white even when the columns' scales
-    are too far apart for the eigenvalues of the covariance to be computed. With `scale`, the
-    components are those of the columns times these factors.
+    are too far apart for the eigenvalues of the covariance to be computed.
     """
     white = decorrelate(spread, eps, name, cutoff)
     sizes, loadings = white.deviations, white.DW
-    if scale is not None:
-        sizes, loadings = scale * sizes, scale[:, None] * loadings
     # With the large rows first, the small singular values keep their relative accuracy.
     order = np.argsort(-sizes, kind="stable")
     with threads_for(len(order)):

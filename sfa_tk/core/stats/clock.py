@@ -60,8 +60,11 @@ def steps_between(source: Source, interval: float | None, border: int) -> Array:
     """
     steps = np.ones(len(source), dtype=np.min_scalar_type(border))
     if interval and "times" in source.marks:
-        elapsed = np.diff(source.marks["times"]) / interval
-        unusual = np.flatnonzero((elapsed < 0) | (elapsed > 1.5))
+        times = source.marks["times"]
+        elapsed = np.diff(times) / interval
+        # Dates in seconds are rounded, by more than a step if they were sampled at megahertz.
+        rounding = np.nan_to_num(np.spacing(abs(times[-1]))) / abs(interval)
+        unusual = np.flatnonzero((elapsed < 0) | (elapsed > 1.5 + rounding))
         counted = np.minimum(np.rint(elapsed[unusual]), border)
         steps[1 + unusual] = np.where(elapsed[unusual] < 0, border, counted)
     steps[_begins(source)] = border
