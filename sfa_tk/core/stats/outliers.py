@@ -79,7 +79,7 @@ def report_outlier(outlier: Outlier | None, degree: int, rows: float, rank: int,
     message = (
         f"The value {outlier.value:g} at {outlier.place} is {outlier.distance:,.0f} times as far "
         f"out as the rest of its column, and at degree {degree} {{}}. If it stands for a missing "
-        "value, remove its row, or give the estimator SFA a NaN in its place."
+        "value, remove its row. The estimators for time series also take NaN in its place."
     )
     drowning = rows / rounding_floor(dim) / _SPREAD_PER_DEGREE ** max(degree - 2, 0)
     if rank < dim and outlier.distance > drowning ** (1 / (2 * degree)):
