@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 from naive import blobs, signal
 
-from sfa_tk.estimators import SFA, SFAClassifier, SFAMonitor, SpaceFolding
+from sfa_tk.estimators import SFA, RecordingClassifier, SFAClassifier, SFAMonitor, SpaceFolding
 
 ROWS, CODES = blobs(60, 3, 3)
 LABELS = np.array(["a", "b ", "é"])[CODES]
@@ -16,6 +16,7 @@ def named(x):
     return pd.DataFrame(x, columns=["p", "größe", "r"])
 
 
+RECORDINGS = [named(SERIES[30 * i : 31 * i + 20] * (1 + i % 2)) for i in range(9)]
 # Each gives a fitted estimator and the input to try it on.
 CASES = {
     "sfa_linear": lambda: (SFA().fit(named(SERIES)), named(SERIES[:30] + 0.3)),
@@ -27,6 +28,10 @@ CASES = {
     "classifier_tails": lambda: (SFAClassifier().fit(np.exp(2 * ROWS), CODES > 0), np.exp(ROWS)),
     "classifier_cubic": lambda: (SFAClassifier(3, shrinkage=0).fit(ROWS, CODES / 2), ROWS + 0.3),
     "monitor": lambda: (SFAMonitor().fit(named(SERIES)), named(GAPPY[:30] * 1.5)),
+    "recordings": lambda: (
+        RecordingClassifier(virtual_patterns=False).fit(RECORDINGS[:4], list("abab")),
+        RECORDINGS[6:],
+    ),
     "folding": lambda: (SpaceFolding("class", tol=0.01).fit(ROWS, LABELS), ROWS + 0.3),
 }
 

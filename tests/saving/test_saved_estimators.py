@@ -12,14 +12,21 @@ from operator import getitem
 import numpy as np
 import pandas as pd
 import pytest
-from saved_cases import CASES, CODES, ROWS, answers, assert_same
+from saved_cases import CASES, CODES, RECORDINGS, ROWS, answers, assert_same
 from sklearn.base import clone
 from sklearn.exceptions import NotFittedError
 from sklearn.pipeline import make_pipeline
 
 import sfa_tk as tk
 from sfa_tk import estimators
-from sfa_tk.estimators import ParametricBootstrap, SpaceFolding, load_model, save_model
+from sfa_tk.estimators import (
+    ParametricBootstrap,
+    RecordingClassifier,
+    SFAClassifier,
+    SpaceFolding,
+    load_model,
+    save_model,
+)
 
 each_case = pytest.mark.parametrize("case", CASES)
 
@@ -210,3 +217,19 @@ def test_settings_and_numbered_columns_survive(path):
     pd.testing.assert_frame_equal(loaded.transform(frame), expected)
     with pytest.raises(ValueError, match="same order"):
         loaded.transform(frame.iloc[:, ::-1])
+
+
+def test_models_at_the_edges_survive(path, monkeypatch):
+    def assert_survives(estimator, x):
+        save_model(estimator, path)
+        assert_same(answers(load_model(path), x), answers(estimator, x))
+        assert_same(public(load_model(path)), public(estimator), atol=0)
+
+    twins = np.tile(ROWS[:4], (2, 1))
+    assert_survives(SFAClassifier().fit(twins, [0] * 4 + [1] * 4), ROWS)
+    assert_survives(SFAClassifier().fit(ROWS[:, :1], CODES), ROWS[:, :1])
+    assert_survives(SFAClassifier().fit(np.c_[ROWS, 0 * CODES], CODES), np.c_[ROWS, CODES])
+    assert_survives(RecordingClassifier().fit(ROWS.T[:2], [True, False]), ROWS.T)
+    monkeypatch.setattr("sfa_tk.core.recordings.train.LANDMARKS", 8)
+    many = RecordingClassifier(spatial=[(0, 1, 2)]).fit(RECORDINGS, [0, 1, 2] * 3)
+    assert_survives(many, RECORDINGS)

@@ -86,9 +86,11 @@ class Record:
             )
         return array
 
-    def array(self, key: str, *shape: int | None, gaps: bool = False) -> Array:
-        """Return a float64 array without infinity, and without NaN unless it may have `gaps`."""
-        array = self.any_array(key, "f", *shape).astype(np.float64, copy=False)
+    def array(
+        self, key: str, *shape: int | None, gaps: bool = False, dtype: Any = np.float64
+    ) -> Array:
+        """Return a float array without infinity, and without NaN unless it may have `gaps`."""
+        array = self.any_array(key, "f", *shape).astype(dtype, copy=False)
         unusable = np.isinf(array) if gaps else ~np.isfinite(array)
         self.require(not unusable.any(), key, "hold finite numbers")
         return array

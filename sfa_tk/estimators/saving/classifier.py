@@ -2,10 +2,14 @@
 
 from __future__ import annotations
 
+from collections.abc import Callable
 from typing import Any
+
+import numpy as np
 
 from sfa_tk.core.fit.train import Choice
 from sfa_tk.core.models.classifier import Classifier, Rule
+from sfa_tk.core.models.feature_map import FeatureMap
 from sfa_tk.core.models.records import Record
 from sfa_tk.estimators.classifier import SFAClassifier
 from sfa_tk.estimators.saving.feature_maps import loaded_map, stored_map
@@ -13,10 +17,22 @@ from sfa_tk.estimators.saving.feature_maps import loaded_map, stored_map
 
 def stored(estimator: SFAClassifier) -> dict[str, Any]:
     """Return the entries of the fitted model."""
+    choices = [_stored_choice(choice) for choice in estimator.choices_]
+    return {**stored_readout(estimator, stored_map), "choices": choices}
+
+
+def restore(estimator: SFAClassifier, record: Record, columns: int) -> None:
+    """Give a new estimator the fitted model."""
+    restore_readout(estimator, record, lambda entry, outputs: loaded_map(entry, columns, outputs))
+    estimator.choices_ = [_loaded_choice(entry) for entry in record.records("choices")]
+
+
+def stored_readout(estimator: Any, store: Callable[[FeatureMap], Any]) -> dict[str, Any]:
+    """Return the entries that both classifiers have. `store` gives those of each map."""
     terms, directions, rule = estimator._model
     return {
         "classes": estimator.classes_,
-        "maps": [stored_map(term) for term in terms],
+        "maps": [store(term) for term in terms],
         "directions": directions,
         "deltas": estimator.delta_values_,
         "slopes": rule.slopes,
@@ -24,24 +40,24 @@ def stored(estimator: SFAClassifier) -> dict[str, Any]:
         "base": rule.base,
         "gain": rule.gain,
         "knee": rule.knee,
-        "choices": [_stored_choice(choice) for choice in estimator.choices_],
     }
 
 
-def restore(estimator: SFAClassifier, record: Record, columns: int) -> None:
-    """Give a new estimator the fitted model."""
+def restore_readout(
+    estimator: Any, record: Record, load: Callable[[Record, int], FeatureMap]
+) -> None:
+    """Undo `stored_readout`. `load` is given the entries of a map and its number of outputs."""
     estimator.classes_ = record.classes("classes")
     count = len(estimator.classes_)
-    slopes = record.array("slopes", count, None)
-    scores = slopes.shape[1]
+    slopes = record.array("slopes", count, count)
     offsets, base = record.array("offsets", count), record.array("base", count)
     rule = Rule(slopes, offsets, base, record.number("gain"), record.number("knee"))
-    terms = [loaded_map(entry, columns, scores) for entry in record.records("maps")]
-    directions = record.array("directions", None, scores)
-    estimator._model = Classifier(terms, directions, rule)
-    estimator.delta_values_ = record.array("deltas", len(directions))
-    estimator.n_components_ = estimator._n_features_out = len(directions)
-    estimator.choices_ = [_loaded_choice(entry) for entry in record.records("choices")]
+    terms = [load(entry, count) for entry in record.records("maps")]
+    # Classes that cannot be told apart have no slow features at all.
+    features = np.size(record["deltas"])
+    estimator._model = Classifier(terms, record.array("directions", features, count), rule)
+    estimator.delta_values_ = record.array("deltas", features)
+    estimator.n_components_ = estimator._n_features_out = features
 
 
 def _stored_choice(choice: Choice) -> dict[str, Any]:

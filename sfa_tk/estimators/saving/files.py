@@ -22,16 +22,18 @@ from sfa_tk.core.models.records import Record
 from sfa_tk.core.runtime.locks import lock_of
 from sfa_tk.estimators.classifier import SFAClassifier
 from sfa_tk.estimators.monitor import SFAMonitor
-from sfa_tk.estimators.saving import classifier, folding, monitor, sfa, sfa_sums
+from sfa_tk.estimators.recording_classifier import RecordingClassifier
+from sfa_tk.estimators.saving import classifier, folding, monitor, recordings, sfa, sfa_sums
+from sfa_tk.estimators.saving.columns import restore_columns, stored_columns
 from sfa_tk.estimators.saving.parameters import loaded_parameter, stored_parameter
 from sfa_tk.estimators.sfa import SFA
 from sfa_tk.estimators.space_folding import SpaceFolding
-from sfa_tk.estimators.validation import fitted_names, record_columns
 
 # A file picks its estimator from this table, and so can name no other code.
 _KINDS: dict[str, tuple[type, Any]] = {
     "slow features": (SFA, sfa),
     "classifier": (SFAClassifier, classifier),
+    "recording classifier": (RecordingClassifier, recordings),
     "space folding": (SpaceFolding, folding),
     "monitor": (SFAMonitor, monitor),
 }
@@ -135,9 +137,7 @@ def _stored(estimator: Any, kind: str, resumable: bool) -> dict[str, Any]:
         "format_version": FORMAT_VERSION,
         "kind": kind,
         "parameters": {name: stored_parameter(value, name) for name, value in parameters.items()},
-        "columns": estimator.n_features_in_,
-        "column_names": fitted_names(estimator),
-        "names_are_strings": hasattr(estimator, "feature_names_in_"),
+        **stored_columns(estimator),
         "output": getattr(estimator, "_sklearn_output_config", {}).get("transform"),
         "model": None if unsolved else _KINDS[kind][1].stored(estimator),
         "training": sfa_sums.stored(estimator) if resumable else None,
@@ -150,12 +150,7 @@ def _loaded(record: Record) -> Any:
     estimator_type, codec = _KINDS[record.choice("kind", list(_KINDS))]
     parameters = record.record("parameters").entries
     estimator = estimator_type(**{key: loaded_parameter(parameters[key]) for key in parameters})
-    columns, names = record.count("columns"), record["column_names"]
-    one_each = isinstance(names, list) and len(names) == columns
-    record.require(names is None or one_each, "column_names", "list one name for each column")
-    record_columns(estimator, columns, names)
-    if not record.switch("names_are_strings"):
-        vars(estimator).pop("feature_names_in_", None)
+    columns = restore_columns(estimator, record)
     resumable = estimator_type is SFA and record["training"] is not None
     if resumable:
         sfa_sums.restore(estimator, record.record("training"), columns)

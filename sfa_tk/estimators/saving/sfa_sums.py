@@ -130,7 +130,16 @@ def _stored_sums(sums: Sums, with_steps: bool) -> dict[str, Any]:
         "mean": signal.mean,
         "scatter": signal.scatter,
         **({"steps": sums.edges} if with_steps else {}),
-        "outlier": outlier and outlier._asdict(),
+        "outlier": outlier and _stored_outlier(outlier),
+    }
+
+
+def _stored_outlier(cell: Outlier) -> dict[str, Any]:
+    return {
+        "distance": cell.distance,
+        "value": cell.value,
+        "place": cell.place,
+        "column": cell.column,
     }
 
 
