@@ -3,6 +3,7 @@ PYTHON ?= python3
 OLD_PYTHON ?= $(PYTHON)
 OLDEST = numpy==1.23.5 scipy==1.10.1
 BIN = .venv/bin
+IS_NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 10))'
 
 .PHONY: demo test lint record bench bench-recordings test-oldest
 
@@ -30,8 +31,15 @@ test-oldest: .venv-oldest/installed
 	.venv-oldest/bin/python -m pytest tests/core tests/toolkit tests/test_recorded.py \
 		tests/data/test_data_sets.py tests/sfm/test_folding_files.py
 
+# An environment that a failed try left, with too old a Python or without pip, is made anew.
 .venv/base: setup.cfg
-	$(PYTHON) -m venv .venv
+	@if ! { $(BIN)/python $(IS_NEW_ENOUGH) && $(BIN)/python -m pip --version; } >/dev/null 2>&1; then \
+		$(PYTHON) $(IS_NEW_ENOUGH) || { \
+			echo "sfa_tk needs Python 3.10 or later. Name one, as in: make demo PYTHON=python3.12" >&2; \
+			exit 1; \
+		}; \
+		$(PYTHON) -m venv --clear .venv; \
+	fi
 	$(BIN)/python -m pip install --quiet --editable .
 	touch $@
 
@@ -44,7 +52,7 @@ test-oldest: .venv-oldest/installed
 	touch $@
 
 .venv-mdp/installed:
-	$(OLD_PYTHON) -m venv .venv-mdp
+	$(OLD_PYTHON) -m venv --clear .venv-mdp
 	.venv-mdp/bin/python -m pip install --quiet $(OLDEST) MDP==3.6 threadpoolctl
 	touch $@
 
@@ -54,6 +62,6 @@ test-oldest: .venv-oldest/installed
 	touch $@
 
 .venv-oldest/installed: setup.cfg
-	$(OLD_PYTHON) -m venv .venv-oldest
+	$(OLD_PYTHON) -m venv --clear .venv-oldest
 	.venv-oldest/bin/python -m pip install --quiet $(OLDEST) pandas threadpoolctl pytest --editable .
 	touch $@

@@ -14,6 +14,7 @@ TOOLKIT = {"lcov", "sfa", "classify", "data", "sfm"}
 MAY_IMPORT = {
     "core": {"core"},
     "matlab": {"core", "matlab"},
+    "command": {"core", "matlab", "plots", "estimators", "command", *TOOLKIT},
     "estimators": {"core", "estimators"},
     "plots": {"core", "matlab", "plots", *TOOLKIT},
     **{folder: {"core", "matlab", "plots", *TOOLKIT} for folder in TOOLKIT},
@@ -46,7 +47,7 @@ def test_importing_the_toolkit_loads_nothing_beyond_its_requirements():
     script = """
 import sys, scipy.linalg, threadpoolctl
 before = set(sys.modules)
-import sfa_tk
+from sfa_tk import *
 print(*{name.partition(".")[0] for name in set(sys.modules) - before} - sys.stdlib_module_names)
 assert not {"sfa_tk.plots", "sfa_tk.estimators", "scipy.io", "scipy.optimize"} & set(sys.modules)
 """

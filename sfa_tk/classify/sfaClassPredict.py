@@ -55,7 +55,8 @@ def sfaClassPredict(
     hdl, hdg, hdgx = load_models(opts)
     known = hdl.get("var_names")
     if isinstance(xtst, (str, os.PathLike)):
-        xtst = read_rows(Path(xtst).expanduser(), reading_from(Pars(pars)), known, len(hdl.avg0)).x
+        reading = reading_from(Pars(pars))._replace(label=None)
+        xtst = read_rows(Path(xtst).expanduser(), reading, known, len(hdl.avg0))[0].x
     elif known and not named_columns(xtst) and not is_nothing(opts.var_names):
         _require_same_order([*opts.var_names], known)
     table = matching_table(hdl, xtst, "xtst", len(hdl.avg0))

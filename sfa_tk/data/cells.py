@@ -2,8 +2,11 @@
 
 from __future__ import annotations
 
+import operator
 import re
 import unicodedata
+from collections.abc import Iterator
+from itertools import compress
 
 _NUMBER = re.compile(r"\s*[-+−]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+−]?\d+)?\s*")
 # A number in a form that is not read, as in "5 kg", "$3", "(2)" or "<0.1".
@@ -19,9 +22,9 @@ _DATE = (
 )
 _CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,:]\d+)?)?|\d\d?\.\d\d\.\d\d|(?<=\d[T _])\d{6}"
 TIME = re.compile(
-    rf"\s*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?=\w)(?P<date>{_DATE})?[T_,\s]*"
+    rf"\s*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<date>{_DATE})?[T_,\s]*"
     rf"(?:(?P<clock>(?:{_CLOCK})(?:\s*[ap]m)?)\s*(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?"
-    r"\s*(?<![T_,])",
+    r"\s*",
     re.IGNORECASE,
 )
 
@@ -33,12 +36,18 @@ def is_number(cell: str) -> bool:
 
 def is_time(cell: str) -> bool:
     """Tell whether a cell is a date, a time of day, or both."""
-    return TIME.fullmatch(cell) is not None
+    match = TIME.fullmatch(cell)
+    return bool(match and (match["date"] or match["clock"]))
 
 
 def is_value(cell: str) -> bool:
     """Tell whether a cell is a number or a time, and so no name."""
     return is_number(cell) or is_time(cell)
+
+
+def non_numbers(cells: list[str]) -> Iterator[tuple[int, str]]:
+    """Yield the cells that are no numbers with their positions, at little cost for the others."""
+    return compress(enumerate(cells), map(operator.not_, map(_NUMBER.fullmatch, cells)))
 
 
 def is_quantity(cell: str) -> bool:

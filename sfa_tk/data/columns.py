@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sfa_tk.data.cells import is_missing, is_number, is_quantity, is_time, with_points
+from sfa_tk.data.cells import is_missing, is_number, is_quantity, is_time, non_numbers, with_points
 
 # IDs may be repeated or skipped now and then, and times start again with each recording.
 _NEARLY_ALL, _MOST = 0.9, 0.75
@@ -17,7 +17,7 @@ _COUNTING_ROWS = 8
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+|#")
 _ID_WORDS = {"id", "uuid", "guid"}
-_PERSON = "subject participant patient person speaker writer user session trial recording"
+PEOPLE = {"subject", "participant", "patient", "person", "speaker", "writer", "user", "session"}
 _SERIAL_WORDS = {"no", "nr", "number", "index", "idx", "row", "sample", "case", "record", "#"}
 _NAME_WORDS = {"name", "file", "filename", "path"}
 _REMARK_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks"}
@@ -60,8 +60,10 @@ class Column(NamedTuple):
 
 def describe(position: int, name: str, cells: list[str], is_row_names: bool) -> Column:
     """Return a column with these first cells."""
-    sample = [cell.strip() for cell in cells if not is_missing(cell)]
-    others = [cell for cell in sample if not is_number(cell)]
+    others = [cell for _, cell in non_numbers(cells)]
+    missing = set(filter(is_missing, others))
+    sample = [cell.strip() for cell in cells if cell not in missing]
+    others = [cell.strip() for cell in others if cell not in missing]
     if 2 * sum(map(is_time, others)) > len(sample):
         kind = Kind.TIME
     else:
@@ -104,7 +106,7 @@ def why_no_measurement(column: Column) -> str | None:
         return "row names"
     words, sample = column.words, column.sample
     called_id = bool(_ID_WORDS & {words[0], words[-1]}) or (
-        words[0] in _PERSON.split() and set(words[1:]) <= _SERIAL_WORDS
+        words[0] in {*PEOPLE, "trial", "recording"} and set(words[1:]) <= _SERIAL_WORDS
     )
     if words[-1] in _REMARK_WORDS and (column.kind is Kind.TEXT or not sample):
         return "remarks"

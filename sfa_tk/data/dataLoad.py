@@ -95,7 +95,7 @@ def dataLoad(
         if name not in _BUNDLED:
             names = training.names
             if as_switch(opts.verbose, "opts.verbose"):
-                _say([f"Labels: {training.label.name}", *training.rows.report()])
+                _say([*training.roles(), *training.rows.report()])
     if len(sets) == 1 and as_number(pars.tstfrac, "pars.tstfrac", 0, 1) == 0:
         x, realclass = sets[0]
         xtst, realc_tst = x[:0], realclass[:0]

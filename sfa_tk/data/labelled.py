@@ -7,11 +7,15 @@ from typing import NamedTuple
 
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.data.cells import folded, is_number, tidy
-from sfa_tk.data.columns import Column, Kind, are_distinct
+from sfa_tk.data.columns import PEOPLE, Column, Kind, are_distinct
 from sfa_tk.data.labels import LABEL_NAMES, find_label, require_classes, require_no_header
 from sfa_tk.data.layout import HeaderTest
 from sfa_tk.data.reading import Reading
 from sfa_tk.data.table import Rows, Table, names_all
+
+# Fewer IDs than this are more likely to number sites or conditions than specimens.
+_SPECIMENS = 10
+_TWIN = "the labels in another form"
 
 
 class Labelled(NamedTuple):
@@ -21,12 +25,35 @@ class Labelled(NamedTuple):
     rows: Rows
     label: Column
     labels: Array
-    groups: Array | None
+    group: Column | None = None
+    groups: Array | None = None
+
+    def roles(self) -> list[str]:
+        """Return sentences that name the columns of labels and of groups."""
+        return roles(self.label, self.group)
 
     @property
     def names(self) -> list[str] | None:
         """The names of the features, if the file has a header."""
         return self.rows.names if self.table.has_header else None
+
+
+def roles(label: Column, group: Column | None) -> list[str]:
+    """Return sentences that name the columns of labels and of groups."""
+    return [f"Labels: {label.name}", *([f"Groups: {group.name}"] if group else [])]
+
+
+def take_group(table: Table, rows: Rows, only_people: bool = False) -> list[Column]:
+    """Take a column of repeated IDs out of those left out, if the reader is to look for groups."""
+    ids = [column for column, why in rows.left_out if why == "IDs" and table.reading.find_group]
+    for column in sorted(ids, key=lambda column: column.words[0] not in PEOPLE):
+        count, people = len(set(rows.texts[column.position])), column.words[0] in PEOPLE
+        if count < len(rows.x) and (
+            count > 1 if people else count >= _SPECIMENS and not only_people
+        ):
+            rows.left_out.remove((column, "IDs"))
+            return [column]
+    return []
 
 
 def names_label(reading: Reading) -> HeaderTest:
@@ -38,8 +65,12 @@ def names_label(reading: Reading) -> HeaderTest:
 
 def read_labelled(path: Path, reading: Reading) -> Labelled:
     """Read a table for training."""
-    table = Table(path, reading, names_label(reading))
-    group = [] if reading.group is None else [table.find(reading.group, "group")]
+    return labelled_rows(Table(path, reading, names_label(reading)))
+
+
+def labelled_rows(table: Table) -> Labelled:
+    """Read the rows of an open table for training."""
+    group = table.named("group")
     label = find_label(table, group)
     possible, left_out = table.choose([label, *group])
     if not any(column.kind is Kind.NUMBER for column in possible):
@@ -53,9 +84,18 @@ def read_labelled(path: Path, reading: Reading) -> Labelled:
     if not table.has_header:
         require_no_header(table, rows, label, labels)
     texts = [column for column in possible if column.kind is not Kind.NUMBER]
-    rows.left_out = left_out + [(column, _why_harmless(table, rows, column)) for column in texts]
-    groups = table.words(rows, group[0], "group") if group else None
-    return Labelled(table, rows, label, labels, groups)
+    rows.left_out = left_out + [(c, _why_harmless(table, rows, c, labels)) for c in texts]
+    called = (i for i, name in enumerate(rows.names) if folded(name) in LABEL_NAMES)
+    rows.drop({i: _TWIN for i in called if _same_classes(rows.x[:, i], labels)})
+    twins = [
+        c
+        for c, why in rows.left_out
+        if why == "IDs" and _same_classes(rows.texts[c.position], labels)
+    ]
+    rows.left_out = [(c, _TWIN if c in twins else why) for c, why in rows.left_out]
+    for column in group or take_group(table, rows):
+        return Labelled(table, rows, label, labels, column, table.words(rows, column, "group"))
+    return Labelled(table, rows, label, labels)
 
 
 def read_test_table(path: Path, training: Labelled) -> Labelled:
@@ -89,16 +129,22 @@ def read_test_table(path: Path, training: Labelled) -> Labelled:
     require_classes(table, rows, label, labels, known)
     if not table.has_header and labels[0] not in known:
         require_no_header(table, rows, label, labels)
-    return Labelled(table, rows, label, labels, None)
+    return Labelled(table, rows, label, labels)
 
 
-def _why_harmless(table: Table, rows: Rows, column: Column) -> str:
+def _same_classes(cells: Array, labels: Array) -> bool:
+    return len(set(zip(cells, labels))) == len(set(cells)) == len(set(labels))
+
+
+def _why_harmless(table: Table, rows: Rows, column: Column, labels: Array) -> str:
     """Return why a text column can be left out, and refuse one that may carry information."""
     cells = rows.texts[column.position].tolist()
     if len(set(cells)) == 1:
         return "the same text in every row"
     if are_distinct(cells):
         return "names"
+    if _same_classes(rows.texts[column.position], labels):
+        return _TWIN
     option = table.sheet.option
     raise table.error(
         column,

@@ -23,20 +23,18 @@ def find_label(table: Table, taken: Sequence[Column]) -> Column:
         return table.find(table.reading.label, "label")
     possible, left_out = table.choose(taken)
     named = [column for column in possible if folded(column.name) in LABEL_NAMES]
-    # Classes may be called class_id or species_name, but then they repeat.
-    repeated_ids = [
-        column
-        for column, reason in left_out
-        if column is table.columns[-1] and not named
-        if reason in ("IDs", "names", "remarks", "times") and _may_be_classes(column)
-        if reason in ("IDs", "names") or not any(map(_may_be_classes, possible))
-    ]
-    columns = [*possible, *repeated_ids] or table.columns
+    reason = next((why for column, why in left_out if column is table.columns[-1]), None)
+    doubtful = (
+        table.columns[-1:]
+        if not named and _is_label_after_all(table.columns[-1], reason, possible)
+        else []
+    )
+    columns = [*possible, *doubtful] or table.columns
     last = columns[-1]
     texts = [column for column in columns if column.kind is Kind.TEXT and _may_be_classes(column)]
     # A remark that is the same in every row is no rival to a column of several classes.
     varied = [column for column in texts if len(set(column.sample)) > 1]
-    if last in named or (last in texts and not named and last not in repeated_ids):
+    if last in named or (last in texts and not named and not doubtful):
         return last
     rivals = [column for column in named or varied or texts if column is not last]
     if len(rivals) == 1 and not _may_be_classes(last):
@@ -49,6 +47,14 @@ def find_label(table: Table, taken: Sequence[Column]) -> Column:
             f"{table.sheet.option('ignore')}.",
         )
     return last
+
+
+def _is_label_after_all(last: Column, reason: str | None, others: list[Column]) -> bool:
+    """Tell whether a last column that is no feature, such as class_id, may hold classes."""
+    repeats, alone = _may_be_classes(last), not any(map(_may_be_classes, others))
+    if reason in ("IDs", "names"):
+        return repeats or alone
+    return reason in ("remarks", "times") and repeats and alone
 
 
 def _may_be_classes(column: Column) -> bool:

@@ -7,7 +7,16 @@ from collections import Counter
 from collections.abc import Callable
 from itertools import islice
 
-from sfa_tk.data.cells import filled, folded, is_missing, is_number, is_time, is_value, tidy
+from sfa_tk.data.cells import (
+    filled,
+    folded,
+    is_missing,
+    is_number,
+    is_time,
+    is_value,
+    non_numbers,
+    tidy,
+)
 from sfa_tk.data.sheet import Layout, Row, Sheet
 
 # The layout and the kinds of the columns are worked out from this many rows. Of a wide table,
@@ -42,10 +51,7 @@ def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
     """
     sample = first_rows(sheet)
     # A row's shape is where it has numbers or times, and how far it reaches.
-    shapes = [
-        (frozenset(i for i, cell in enumerate(cells) if is_value(cell)), filled(cells)[-1])
-        for _, cells in sample
-    ]
+    shapes = [(_value_positions(cells), filled(cells)[-1]) for _, cells in sample]
     # The later rows have the vote, since the details of an export may outnumber a short table.
     counts = Counter(shape for shape in shapes[len(shapes) // 2 :] if shape[0])
     if not counts:
@@ -66,6 +72,9 @@ def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
         numbers = sum(i in values and is_value(cell) for i, cell in enumerate(cells))
         return numbers > len(values) / 2 or (full and numbers > 0)
 
+    # R leaves the column of row names out of the header, and loggers name date and time as one.
+    firsts = [cells[0].strip() for _, cells in typical]
+    may_be_short = all(map(is_time, firsts)) or _are_row_names(firsts)
     headers: list[Row] = []
     start = 0
     for at, (number, written) in enumerate(sample[: first + 1]):
@@ -73,14 +82,16 @@ def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
         # A row that shares a label with the data is data, whatever its other cells hold.
         itself = shapes[at] == (values, reach)
         own_words = all(seen[i, cells[i].strip()] <= itself for i in filled(cells))
-        names_all = own_words and len(filled(cells)) >= len(positions) - 1
+        names_all = own_words and len(filled(cells)) >= len(positions) - (
+            may_be_short or not cells[0]
+        )
         if names_all and not headers and is_known_header([folded(cell) for cell in cells]):
             headers, start = [(number, cells)], at + 1
         elif at == first:
             break
         elif own_words and headers and start == at and _is_units(cells, values, headers[-1][1]):
             start = at + 1
-        elif own_words and _is_header(cells, positions):
+        elif own_words and _is_header(cells, positions, may_be_short and cells == written):
             headers, start = [*headers, (number, cells)], at + 1
         elif len(positions) > 2 and may_be_data(written) and cells == written:
             break
@@ -90,7 +101,12 @@ def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
         return Layout(sample[start:], sorted({*positions, *reached}), None, sample[start][0])
     if start == len(sample):
         raise sheet.error(headers[-1][0], None, "no data follow this header. Add rows below it.")
-    return _below_header(sheet, _one_header(sheet, headers, positions), sample[start:], positions)
+    return _below_header(_one_header(sheet, headers, positions), sample[start:], positions)
+
+
+def _value_positions(cells: list[str]) -> frozenset[int]:
+    words = (position for position, cell in non_numbers(cells) if not is_time(cell))
+    return frozenset(range(len(cells))).difference(words)
 
 
 def _one_header(sheet: Sheet, headers: list[Row], positions: list[int]) -> Row:
@@ -103,13 +119,9 @@ def _one_header(sheet: Sheet, headers: list[Row], positions: list[int]) -> Row:
     return headers[-1]
 
 
-def _below_header(sheet: Sheet, header: Row, rows: list[Row], positions: list[int]) -> Layout:
+def _below_header(header: Row, rows: list[Row], positions: list[int]) -> Layout:
     number, cells = header
-    firsts = [row[0].strip() for _, row in rows]
-    # R leaves the column of row names out of the header, and loggers name date and time as one.
     if filled(cells) == positions[:-1] and positions[0] == 0:
-        if not (all(map(is_time, firsts)) or _are_row_names(firsts)):
-            raise sheet.misfit(number, positions[-1], Layout(rows, positions, None, number))
         cells = ["", *cells]
     positions = sorted({*positions, *filled(cells)})
     names = [tidy(cells[i]) if i < len(cells) else "" for i in positions]
@@ -129,11 +141,11 @@ def _uncommented(cells: list[str], delimiter: str | None) -> list[str]:
     return [first, *cells[1:]] if first or delimiter != " " else cells[1:]
 
 
-def _is_header(cells: list[str], positions: list[int]) -> bool:
-    # One name may be lacking, at either end, above a column of row names.
+def _is_header(cells: list[str], positions: list[int], may_be_short: bool) -> bool:
+    # A column of row names may lack its name, which leaves a gap at either end.
     used = set(filled(cells))
-    ends = (positions[1:], positions[:-1]) if len(positions) > 2 else (positions,)
-    if not any(used >= set(named) for named in ends) and used != set(positions[1:]):
+    short = may_be_short and len(positions) > 2 and used == set(positions[:-1])
+    if not (short or used >= set(positions[1:] or positions)):
         return False
     names = [cells[i] for i in used]
     if any(map(is_value, names)) or 2 * sum(any(map(str.isalpha, n)) for n in names) <= len(names):
@@ -147,7 +159,7 @@ def _is_units(cells: list[str], values: frozenset[int], header: list[str]) -> bo
     units = [cells[i].strip() for i in filled(cells) if i in values]
     names = [header[i] for i in filled(header)]
     return (
-        len(set(names)) == len(names)
+        len(set(names)) == len(names) >= len(filled(cells)) - (not header[0])
         and not any(is_value(unit) and unit != "1" for unit in units)
         and any(_UNIT.fullmatch(u) and not (is_missing(u) or u[0].isdigit()) for u in units)
         # Dashes beside a label or a time are missing values.

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, field
 from pathlib import Path
@@ -13,6 +14,7 @@ from sfa_tk.core.inputs.views import Array
 from sfa_tk.data.columns import TIME_WORDS, Column, Kind, rises
 from sfa_tk.data.grid_sheet import as_text
 from sfa_tk.data.layout import HeaderTest
+from sfa_tk.data.plausible import require_plausible
 from sfa_tk.data.reading import Reading
 from sfa_tk.data.table import Rows, Table, names_all
 from sfa_tk.data.times import read_times, time_columns
@@ -23,22 +25,41 @@ _MOST_MISSING = 0.5
 _UNSORTED_SHARE = 0.25
 # A line may be logged twice. This many repeats mean several sources, or too coarse a clock.
 _REPEATED_SHARE = 0.1
-# What loggers write for "no value".
-_SENTINELS = (-99, -99.9, -99.99, -200, -999, -999.9, -999.25, -9999, -99999, -32768, 9999, 99999)
+
+SECONDS = "seconds"
+_IN_SECONDS = re.compile(r"(?<![^ _(\[/])(s|sec|secs|seconds)[)\]]?$", re.IGNORECASE)
 
 
 @dataclass
 class Log:
-    """The rows of a log, by group and then by time."""
+    """The rows of a log, in the order of time."""
 
     table: Table
     rows: Rows
     times: Array | None = None
     """Numbers, datetime64, or timedelta64 for times of day."""
-    time_name: str = ""
-    runs: Array | None = None
-    """Numbers the stretches in which time runs forwards, if there is more than one."""
+    time_columns: Sequence[Column] = ()
+    groups: Array | None = None
     notes: list[str] = field(default_factory=list)
+
+    @property
+    def names(self) -> list[str] | None:
+        """The names of the sensors, if the file has a header."""
+        return self.rows.names if self.table.has_header else None
+
+    @property
+    def time_unit(self) -> str | None:
+        """What a difference of two times is measured in."""
+        if self.times is None:
+            return None
+        name = self.time_columns[0].name
+        in_seconds = self.times.dtype.kind in "mM" or _IN_SECONDS.search(name)
+        return SECONDS if in_seconds else f"units of {name}"
+
+    def when(self, row: int | np.integer) -> str:
+        """Return a row's time as the file has it, or else its number in the file."""
+        cells = [self.rows.texts[column.position][row].strip() for column in self.time_columns]
+        return " ".join(cells) or f"row {self.rows.row_numbers[row]}"
 
 
 def names_time(cells: list[str]) -> bool:
@@ -68,7 +89,7 @@ def read_log(path: Path, reading: Reading) -> Log:
         take_first_as_time(rows)
     missing = np.isnan(rows.x)
     shares = missing[~missing.all(axis=1)].mean(axis=0) if not missing.all() else missing[0] * 1.0
-    kept = [table.find(key, "keep").position for key in reading.keep]
+    kept = [column.position for column in table.named("keep")]
     rows.drop(
         {
             index: "empty" if share == 1 else f"{min(share, 0.99):.0%} missing"
@@ -78,7 +99,7 @@ def read_log(path: Path, reading: Reading) -> Log:
     )
     if not rows.features:
         raise ValueError(f"{table.sheet.place}: every column lacks more than half of its values.")
-    return _in_order(table, rows)
+    return _with_times(table, rows)
 
 
 def read_new_log(path: Path, reading: Reading, names: Sequence[str] | None, count: int) -> Log:
@@ -92,13 +113,23 @@ def read_new_log(path: Path, reading: Reading, names: Sequence[str] | None, coun
     timed = any(reason == "times" for _, reason in rows.left_out)
     if not timed and rows.left_out[:1] == [(first, "not in the model")] and rises(first):
         rows.left_out[0] = first, "times"
-    return _in_order(table, rows)
+    return _with_times(table, rows)
+
+
+def read_log_like(path: Path, training: Log) -> Log:
+    """Read a later log of the same sensors."""
+    reading = training.table.reading
+    if not training.table.has_header:
+        # Without names, only their numbers tell which columns were too empty to learn from.
+        sparse = [c for c, _ in training.rows.left_out if c.position not in training.rows.texts]
+        reading = reading._replace(ignore=[*reading.ignore, *(column.name for column in sparse)])
+    return read_new_log(path, reading, training.names, len(training.rows.features))
 
 
 def runs_evenly(table: Table, rows: Rows) -> bool:
     """Tell whether the first column rises like a clock, although its name does not say so."""
     steps = np.diff(rows.x[:, 0])
-    kept = [table.find(key, "keep").position for key in table.reading.keep]
+    kept = [column.position for column in table.named("keep")]
     first = rows.features[0].position
     if first != table.columns[0].position or first in kept or len(rows.features) == 1:
         return False
@@ -112,76 +143,51 @@ def take_first_as_time(rows: Rows) -> None:
     rows.drop({0: "times"})
 
 
-def require_no_sentinel(table: Table, rows: Rows) -> None:
-    """Refuse a value that looks like a logger's mark for a gap, unless the user named the marks."""
-    if table.reading.missing:
-        return
-    lowest, highest = np.fmin.reduce(rows.x), np.fmax.reduce(rows.x)
-    for extremes in (lowest, highest):
-        for index in np.flatnonzero(np.isin(extremes, _SENTINELS)):
-            values, mark = rows.x[:, index], extremes[index]
-            others = values[(values != mark) & ~np.isnan(values)]
-            # It must lie further from the other values than they lie from one another.
-            if len(others) and np.abs(others - mark).min() > np.ptp(others) > 0:
-                option = table.sheet.option("missing")
-                raise table.sheet.error(
-                    rows.row_numbers[np.argmax(values == mark)],
-                    rows.features[index].position,
-                    f"{mark:g} looks like a mark for a missing value. If it is, pass {option} "
-                    f"{mark:g}; if it is a real value, pass {option} none.",
-                )
-
-
 def _taken(table: Table) -> list[tuple[Column, str]]:
     """Return the columns that the user named as the times and the groups."""
-    reading = table.reading
-    times = [(table.find(key, "time"), "times") for key in reading.time]
-    return times + (
-        [] if reading.group is None else [(table.find(reading.group, "group"), "groups")]
-    )
+    return [
+        (column, f"{option}s") for option in ("time", "group") for column in table.named(option)
+    ]
 
 
-def _in_order(table: Table, rows: Rows) -> Log:
-    """Sort the rows by group, and by time where they run backwards; then number the runs."""
-    require_no_sentinel(table, rows)
-    log, groups = Log(table, rows), np.zeros(len(rows.x), np.intp)
-    if table.reading.group is not None:
-        column = table.find(table.reading.group, "group")
-        groups = encode(table.words(rows, column, "group").astype(str)).codes
-    order = np.argsort(groups, kind="stable")
-    groups = groups[order]
-    breaks = np.diff(groups) != 0
+def _with_times(table: Table, rows: Rows) -> Log:
+    """Read the groups and the times, and sort the rows if they are not in the order of time."""
+    require_plausible(table, rows)
+    log, codes = Log(table, rows), np.zeros(len(rows.x), np.intp)
+    for column in table.named("group"):
+        log.groups = table.words(rows, column, "group").astype(str)
+        codes = encode(log.groups).codes
     timed = [column for column, reason in rows.left_out if reason == "times"]
-    if columns := time_columns(table, timed) or timed[:1]:
-        times = read_times(table, rows, columns)
-        log.time_name = " and ".join(column.name for column in columns)
-        if (_signs(times[order]) < 0)[~breaks].sum() > _UNSORTED_SHARE * (~breaks).sum():
-            order = order[np.lexsort((times[order], groups))]
-            log.notes.append("The rows were sorted by time.")
-        log.times = times[order]
-        repeated = (_signs(log.times) == 0) & ~breaks
-        if repeated.sum() > max(1, _REPEATED_SHARE * len(repeated)):
-            raise table.sheet.error(
-                rows.row_numbers[order[np.argmax(repeated) + 1]],
-                columns[0].position,
-                "many rows share their time with another. If they come from several sources, name "
-                f"the column of sources with {table.sheet.option('group')}. If the clock is too "
-                f"coarse, leave it out with {table.sheet.option('ignore')}.",
-            )
-        stalls = np.flatnonzero((_signs(log.times) <= 0) & ~breaks)
-        if len(stalls):
-            first = rows.row_numbers[order[stalls[0] + 1]]
-            log.notes.append(
-                f"The time stands still or goes back in row {first}"
-                + f" and {len(stalls) - 1:,} more" * (len(stalls) > 1)
-                + ". A new sequence starts there."
-            )
-            breaks[stalls] = True
-    if (np.diff(order) != 1).any():
+    log.time_columns = time_columns(table, timed) or timed[:1]
+    if not log.time_columns:
+        return log
+    times = read_times(table, rows, log.time_columns)
+    arrivals, steps = _steps(times, codes)
+    if (steps < 0).sum() > _UNSORTED_SHARE * len(steps):
+        order = np.argsort(times, kind="stable")
         rows.reorder(order)
-    log.runs = np.append(0, np.cumsum(breaks)) if breaks.any() else None
+        times, log.groups = times[order], None if log.groups is None else log.groups[order]
+        arrivals, steps = _steps(times, codes[order])
+        log.notes.append("The rows were sorted by time.")
+    if (steps == 0).sum() > max(1, _REPEATED_SHARE * len(steps)):
+        raise table.sheet.error(
+            rows.row_numbers[arrivals[np.argmax(steps == 0)]],
+            log.time_columns[0].position,
+            "many rows share their time with another. If they come from several sources, name "
+            f"the column of sources with {table.sheet.option('group')}. If the clock is too "
+            f"coarse, leave it out with {table.sheet.option('ignore')}.",
+        )
+    if len(back := rows.row_numbers[arrivals[steps < 0]]):
+        others = f" and in {len(back) - 1:,} more" * (len(back) > 1)
+        log.notes.append(
+            f"The time goes back in row {back[0]}{others}; a new sequence starts there."
+        )
+    log.times = times
     return log
 
 
-def _signs(times: Array) -> Array:
-    return np.sign(np.diff(times).astype(np.float64))
+def _steps(times: Array, groups: Array) -> tuple[Array, Array]:
+    """Return the rows that follow another of their group, and the time from that one to them."""
+    order = np.argsort(groups, kind="stable")
+    within = np.diff(groups[order]) == 0
+    return order[1:][within], np.diff(times[order]).astype(np.float64)[within]

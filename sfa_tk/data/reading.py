@@ -26,6 +26,8 @@ class Reading(NamedTuple):
     """The order of day, month and year: "dmy", "mdy" or "ymd"."""
     missing: Sequence[str] = ()
     """Further marks of a missing value."""
+    find_group: bool = False
+    """Whether a column of people, or of other repeated IDs, is taken for `group`."""
     prefix: str = "pars."
     """What stands before an option's name in a message."""
 

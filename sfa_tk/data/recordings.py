@@ -10,11 +10,12 @@ import numpy as np
 
 from sfa_tk.core.inputs.labels import encode
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.data.cells import tidy
+from sfa_tk.data.cells import folded, tidy
 from sfa_tk.data.columns import Column, Kind
-from sfa_tk.data.labelled import names_label
-from sfa_tk.data.labels import find_label, require_classes
-from sfa_tk.data.log import header_test, require_no_sentinel, runs_evenly, take_first_as_time
+from sfa_tk.data.labelled import names_label, roles, take_group
+from sfa_tk.data.labels import LABEL_NAMES, find_label, require_classes
+from sfa_tk.data.log import header_test, runs_evenly, take_first_as_time
+from sfa_tk.data.plausible import require_plausible
 from sfa_tk.data.reading import Reading
 from sfa_tk.data.table import Rows, Table
 from sfa_tk.data.times import read_times, time_columns
@@ -39,6 +40,8 @@ class Recordings:
     has_header: bool
     labels: Array | None = None
     groups: Array | None = None
+    roles: Sequence[str] = ()
+    """Sentences that say where the labels and the groups come from."""
 
 
 def read_folder(
@@ -49,7 +52,7 @@ def read_folder(
 ) -> Recordings:
     """Read every file below a folder. For training, the first level of folders names the classes.
 
-    A second level names the groups. With `wanted`, the folders mean nothing.
+    A second level names the groups. With `wanted`, the files may lie at any depth.
     """
     paths = sorted(
         path
@@ -72,10 +75,12 @@ def read_folder(
     arrays = [_lined_up(table, rows, first_table, first) for table, rows in read]
     ids = [("file", np.array([place.as_posix() for place in places], dtype=object))]
     recordings = Recordings(arrays, ids, first, first_table.has_header)
-    if not wanted:
+    if depths in ({2}, {3}):
         levels = np.array([[*map(tidy, place.parts[:-1])] for place in places], dtype=object).T
         recordings.labels, recordings.groups = levels[0], levels[1] if len(levels) > 1 else None
+        recordings.roles = ["Labels: the folders", "Groups: the folders in them"][: len(levels)]
         if reading.group is not None:
+            recordings.roles = [recordings.roles[0], f"Groups: {reading.group}"]
             columns = ((table, rows, table.find(reading.group, "group")) for table, rows in read)
             named = [table.words(rows, column, "group")[0] for table, rows, column in columns]
             recordings.groups = np.array(named, dtype=object)
@@ -87,8 +92,8 @@ def read_long_table(path: Path, reading: Reading, wanted: Wanted | None = None) 
     with_names, with_label = header_test(wanted and wanted[0]), names_label(reading)
     table = Table(path, reading, lambda cells: with_names(cells) or with_label(cells))
     keys = recording_columns(table)
-    group = [] if reading.group is None else [table.find(reading.group, "group")]
-    label = [] if wanted else [find_label(table, [*keys, *group])]
+    group = table.named("group")
+    label = table.named("label") if wanted else [find_label(table, [*keys, *group])]
     rows = _channels(table, [*keys, *group, *label], wanted)
     names = [table.words(rows, column, "recording") for column in keys]
     numbers: dict[tuple[str, ...], int] = {}
@@ -113,7 +118,10 @@ def read_long_table(path: Path, reading: Reading, wanted: Wanted | None = None) 
             )
         return words
 
+    if not (group or wanted):
+        group = take_group(table, rows, only_people=True)
     if label:
+        recordings.roles = roles(label[0], group[0] if group else None)
         labels = one_each(label[0], "label")
         require_classes(table, rows, label[0], labels, set())
         recordings.labels = labels[firsts]
@@ -124,8 +132,8 @@ def read_long_table(path: Path, reading: Reading, wanted: Wanted | None = None) 
 
 def recording_columns(table: Table) -> list[Column]:
     """Return the columns that together name a recording: the user's, or one that is called so."""
-    given = [table.find(key, "recording") for key in table.reading.recording]
-    ignored = [table.find(key, "ignore") for key in table.reading.ignore]
+    given = table.named("recording")
+    ignored = table.named("ignore")
     called = [column for name in RECORDING_NAMES for column in table.called(name)]
     # A table with one row for each recording is an ordinary table.
     repeating = [c for c in called if c not in ignored and 2 * len(set(c.sample)) <= len(c.sample)]
@@ -134,7 +142,7 @@ def recording_columns(table: Table) -> list[Column]:
 
 def _read_file(path: Path, reading: Reading, wanted: Wanted | None) -> tuple[Table, Rows]:
     table = Table(path, reading, header_test(wanted and wanted[0]))
-    group = [] if reading.group is None else [table.find(reading.group, "group")]
+    group = table.named("group")
     rows = _channels(table, group, wanted)
     if (times := _times(table, rows)) is not None:
         rows.reorder(_by_time(table, rows, np.arange(len(times)), times))
@@ -142,16 +150,20 @@ def _read_file(path: Path, reading: Reading, wanted: Wanted | None) -> tuple[Tab
 
 
 def _channels(table: Table, taken: list[Column], wanted: Wanted | None) -> Rows:
-    timed = [table.find(key, "time") for key in table.reading.time]
+    timed = table.named("time")
     if wanted:
         rows = table.read(table.match(*wanted, [*taken, *timed], clock_first=True))
         left_out = table.unused([*rows.features, *taken, *timed])
     else:
         possible, left_out = table.choose([*taken, *timed])
+        # A file in a class's folder may repeat that class in a column.
+        named = [column for column in possible if folded(column.name) in LABEL_NAMES]
+        left_out += [(column, "labels") for column in named]
+        possible = [column for column in possible if column not in named]
         rows = table.read([column for column in possible if column.kind is Kind.NUMBER])
         left_out += [(column, "text") for column in possible if column.kind is not Kind.NUMBER]
     rows.left_out = [*((column, "times") for column in timed), *left_out]
-    require_no_sentinel(table, rows)
+    require_plausible(table, rows)
     return rows
 
 

@@ -115,10 +115,16 @@ class Table:
             key = int(key)
         return self.columns[as_count(key, option, 1, len(self.columns)) - 1]
 
+    def named(self, option: str) -> list[Column]:
+        """Return the columns, if any, that the user gave for an option."""
+        given = getattr(self.reading, option)
+        keys = [] if given is None else given if isinstance(given, (list, tuple)) else [given]
+        return [self.find(key, option) for key in keys]
+
     def choose(self, taken: Sequence[Column]) -> tuple[list[Column], list[tuple[Column, str]]]:
         """Sort the columns that are not `taken` into possible features and those left out."""
-        ignored = [self.find(key, "ignore") for key in self.reading.ignore]
-        kept = [self.find(key, "keep") for key in self.reading.keep]
+        ignored = self.named("ignore")
+        kept = self.named("keep")
         calendar = self.calendar()
         possible, left_out = [], []
         for column in (column for column in self.columns if column not in taken):
@@ -181,7 +187,7 @@ class Table:
         positions = {column.position for column in taken}
         others = (column for column in self.columns if column.position not in positions)
         special = dict.fromkeys((column.position for column in self.calendar()), "times")
-        special |= {self.find(key, "ignore").position: "ignored" for key in self.reading.ignore}
+        special |= {column.position: "ignored" for column in self.named("ignore")}
         return [
             (c, special.get(c.position) or why_no_measurement(c) or "not in the model")
             for c in others

@@ -125,6 +125,8 @@ class TextSheet(Sheet):
         """Return the delimiter that leaves the most characters in numbers and times."""
         beginning = list(islice(filter(str.strip, self._lines()), _BEGINNING_LINES))
         tried = [line for line in beginning if any(map(str.isdigit, line))][-_TRIED_LINES:]
+        if self.reading.decimal == "," and all(map(is_number, tried)):
+            return _DELIMITERS[0]  # there is only one column
         scores = dict.fromkeys(_DELIMITERS, 0)
         for line in tried:
             for delimiter in filter(line.__contains__, _DELIMITERS):

@@ -29,7 +29,7 @@ _ISO = re.compile(r"\d{4}-\d\d-\d\d[T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\
 def time_columns(table: Table, unused: list[Column]) -> list[Column]:
     """Return the columns that give the time: one, a date and a time of day, or a calendar's."""
     if table.reading.time:
-        return [table.find(key, "time") for key in table.reading.time]
+        return table.named("time")
     if (calendar := table.calendar()) and all(column in unused for column in calendar):
         return calendar
     found = [column for column in unused if holds_times(column)]

@@ -5,14 +5,22 @@ from __future__ import annotations
 from collections.abc import Sequence
 from pathlib import Path
 
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.data.reading import Reading
 from sfa_tk.data.table import Rows, Table, names_all
 
 
-def read_rows(path: Path, reading: Reading, names: Sequence[str] | None, count: int) -> Rows:
-    """Return the `count` features of each row: by name if both sides have names, else in order."""
+def read_rows(
+    path: Path, reading: Reading, names: Sequence[str] | None, count: int, gaps: bool = False
+) -> tuple[Rows, Array | None]:
+    """Return the `count` features of each row, and the labels if the user named their column.
+
+    Columns go by name if both sides have names, and else by order. `gaps` allows missing values.
+    """
     table = Table(path, reading, names_all(names))
-    rows = table.read(table.match(names, count))
-    table.require_complete(rows)
-    rows.left_out = table.unused(rows.features)
-    return rows
+    label = table.named("label")
+    rows = table.read(table.match(names, count, label))
+    if not gaps:
+        table.require_complete(rows)
+    rows.left_out = [*table.unused([*rows.features, *label]), *((c, "labels") for c in label)]
+    return rows, table.words(rows, label[0], "label") if label else None

@@ -9,6 +9,7 @@ from sfa_tk.plots.classification import plot_classification, plot_train_and_test
 from sfa_tk.plots.figures import demo_parser, new_figure, save_or_show
 from sfa_tk.plots.folding import plot_folding, plot_folding_mds
 from sfa_tk.plots.monitoring import plot_monitor
+from sfa_tk.plots.predictions import plot_predictions
 from sfa_tk.plots.recordings import plot_recording_features, plot_recordings, plot_virtual_patterns
 from sfa_tk.plots.signals import plot_signals
 from sfa_tk.plots.slow_features import plot_slow_features
@@ -20,6 +21,7 @@ __all__ = [
     "plot_folding",
     "plot_folding_mds",
     "plot_monitor",
+    "plot_predictions",
     "plot_recording_features",
     "plot_recordings",
     "plot_signals",

@@ -51,7 +51,7 @@ def test_spellings_of_time(read, forms):
     )
     assert_array_equal(log.times, TIMES)
     assert_array_equal(log.rows.x, X)
-    assert (log.runs, log.notes) == (None, [])
+    assert log.notes == []
 
 
 def test_other_kinds_of_time(read, tmp_path):
@@ -83,9 +83,10 @@ def test_the_end_of_summer_time(read, form):
     utc = pd.date_range("2024-10-26 12:00", periods=40, freq="h", tz="UTC")
     local = utc.tz_convert("Europe/Berlin")
     assert_array_equal(read(timed(at=local.strftime(form))).times, utc.tz_localize(None))
-    log = read(timed(at=local.tz_localize(None)))
-    assert log.runs.tolist() == [0] * 13 + [1] * 27
-    assert "goes back in row 15." in log.notes[0]
+    halves = pd.date_range(utc[6], periods=40, freq="30min").tz_convert("Europe/Berlin")
+    log = read(timed(at=halves.tz_localize(None)))
+    assert_array_equal(log.rows.x, X)
+    assert "goes back in row 16;" in log.notes[0]
 
 
 def test_ambiguous_dates_are_asked_about(read):
@@ -112,8 +113,8 @@ def test_newest_first_and_interleaved_machines(read):
     with pytest.raises(ValueError, match=r"share their time.*--group"):
         read(both)
     log = read(both, group="machine")
-    assert_array_equal(log.rows.x, np.r_[X[1::2], X[::2]])
-    assert log.runs.tolist() == [0] * 20 + [1] * 20
+    assert_array_equal(log.rows.x, X)
+    assert log.groups.tolist() == ["b", "a"] * 20
 
 
 def test_marks_of_missing_values_and_sparse_columns(read):
@@ -136,9 +137,18 @@ def test_marks_of_missing_values_and_sparse_columns(read):
     "content",
     [
         SENSORS[["flow"]].to_csv(index=False),
+        SENSORS[["flow"]].to_csv(index=False, header=["T "]),
         SENSORS[["flow"]].to_csv(index=False, header=False),
         "Logger,7\nRate,100\n" + timed(time=range(40)).iloc[:, :2].to_csv(index=False),
     ],
 )
 def test_a_single_sensor(read, content):
     assert_array_equal(read(content).rows.x, X[:, :1])
+
+
+def test_one_sensor_with_decimal_commas(read):
+    content = "Druck\n2,5\n3,25\n1,5\n"
+    with pytest.raises(ValueError, match=r"'2,5' may be one number or two.*--decimal"):
+        read(content)
+    assert read(content, decimal=",").rows.x.tolist() == [[2.5], [3.25], [1.5]]
+    assert read(content, decimal=".").rows.x.tolist() == [[2, 5], [3, 25], [1, 5]]

@@ -26,8 +26,10 @@ def assert_ours(recordings, groups=None):
 def test_a_folder_for_each_class_and_person(tmp_path, header):
     for frame, label, person in zip(FRAMES, LABELS, PEOPLE):
         (tmp_path / label / person).mkdir(parents=True)
-        columns = ["ay", "t", "ax"] if header and person == "bo" else list(frame)
-        frame[columns].to_csv(tmp_path / label / person / "1.csv", index=False, header=header)
+        columns = ["ay", "t", "class", "ax"] if header and person == "bo" else list(frame)
+        frame.assign(**{"class": 1})[columns].to_csv(
+            tmp_path / label / person / "1.csv", index=False, header=header
+        )
     for litter in ("README.txt", "tap/.DS_Store", "tap/Thumbs.db"):
         (tmp_path / litter).write_text("x")
     assert_ours(read_folder(tmp_path, Reading()), PEOPLE)

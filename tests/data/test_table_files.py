@@ -80,6 +80,7 @@ VARIANTS = {
     "R's row names": text([HEADER, *([f'"{n}"', *row] for n, row in enumerate(ROWS, 1))], " "),
     "units": text([HEADER, ["cm", "cm", "1/s", ""], *ROWS]),
     "dashes for units": text([HEADER, ["-", "-", "-", ""], *ROWS]),
+    "a comment with one cell fewer": "# made, by, us\n" + text(ROWS),
     "names of groups": text([["size", "size", "size", "info"], HEADER, *ROWS]),
     "details of the export": "Device,X1\nRate,100\nGain,2\n" + text(),
     "labels first": text([row[3], *row[:3]] for row in [HEADER, *ROWS]),
@@ -139,6 +140,7 @@ def test_the_label_column_and_a_test_file_in_another_order(load, label):
         ([["u", "kind"], [1.234, "a"], ["1.234", "b"]], {"decimal": ","}, [1.234, 1234]),
         ("Höhe,kind\n1,a\n2,b\n".encode("cp1252"), {"encoding": "cp1252"}, [1, 2]),
         ("u,month\n5,2024-01\n3,2024-02\n4,2024-01\n2,2024-02\n", {}, [5, 3, 4, 2]),
+        ("u,subject\n0.5,1\n1.5,2\n2.5,1\n", {}, [0.5, 1.5, 2.5]),
         ("5,target\n3,other\n4,target\n2,other\n", {}, [5, 3, 4, 2]),
     ],
 )
@@ -173,6 +175,13 @@ def test_ignore_keep_and_the_report(load, capsys):
         "Columns used (3): length, depth, n",
         "Left out: width (ignored), site (ignored), id (IDs)",
     ]
+
+
+def test_the_labels_in_another_form_are_no_features(load):
+    content = FRAME.assign(target=[2, 0, 1] * 4, latin=["p", "q", "r"] * 4).to_csv()
+    assert load(content, label="kind")[4].var_names == HEADER[:3]
+    content = FRAME.assign(target=[2, 0] * 6).to_csv()
+    assert load(content, label="kind")[4].var_names == [*HEADER[:3], "target"]
 
 
 def test_the_split_respects_the_column_of_people(load):

@@ -1,0 +1,95 @@
+"""`slow` and `monitor`, and `apply` and `show` on their models."""
+
+import io
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import lfilter
+
+from sfa_tk.estimators import SFA, SFAMonitor
+
+TIMES = pd.date_range("2024-01-10", periods=1600, freq="h")
+NOISE = np.random.default_rng(0).normal(size=(1600, 3))
+X = np.c_[lfilter([1], [1, -0.9], NOISE[:, 0]), NOISE[:, 1:]].round(4)
+SENSORS = pd.DataFrame(X, columns=["level", "flow", "speed"])
+
+
+def test_a_log_as_it_is_published(sfa_tk):
+    x = X.copy()
+    x[100:120, 1] = np.nan
+    log = pd.DataFrame({"Date": TIMES.strftime("%d/%m/%Y"), "Time": TIMES.strftime("%H.%M.%S")})
+    log = log.join(pd.DataFrame(x, columns=list(SENSORS))).assign(
+        rare=np.where(np.arange(1600) < 160, X[:, 2], np.nan)
+    )
+    present = ~np.isin(np.arange(1600), range(500, 600))
+    log[present].to_csv("log.csv", sep=";", decimal=",", na_rep="-200", index=False)
+    assert "--missing -200" in sfa_tk("slow log.csv", 1)
+    printed = sfa_tk("slow log.csv --missing -200 --save m.npz --out o.csv --plot p.pdf")
+    model = SFA().fit(x[present], times=TIMES[present])
+    assert "rare (89% missing)" in printed
+    assert "Rows used: 1,480 of 1,500, in 1,477 pairs" in printed
+    assert printed.splitlines()[-3].split()[:4] == [
+        "slow1",
+        f"{model.timescales_[0]:.3g}",
+        "hours",
+        "level",
+    ]
+    out = pd.read_csv("o.csv", dtype={"Time": str})
+    assert_array_equal(out[["Date", "Time"]], log[present][["Date", "Time"]])
+    assert_allclose(out.iloc[:, 2:], model.transform(x[present]), rtol=1e-6)
+    assert Path("p.pdf").read_bytes().startswith(b"%PDF")
+    log[present][::-1].iloc[:, ::-1].to_csv("new.csv", index=False)
+    again = pd.read_csv(io.StringIO(sfa_tk("apply m.npz new.csv")))
+    assert_allclose(again.iloc[::-1, -3:], out.iloc[:, 2:])
+    assert "level" in sfa_tk("show m.npz").splitlines()[-3]
+
+
+def test_options_reach_the_estimator_and_redundant_columns_do_no_harm(sfa_tk):
+    SENSORS.assign(run=np.arange(1600) // 400).to_csv("log.csv", index=False)
+    sfa_tk("slow log.csv --features 2 --degree 2 --lag 2 --delays 1 --group run --out o.csv")
+    expected = SFA(2, degree=2, lag=2, delays=1).fit_transform(X, groups=np.arange(1600) // 400)
+    out = pd.read_csv("o.csv")
+    assert (list(out), out.row[0]) == (["row", "run", "slow1", "slow2"], 2)
+    assert_allclose(out.iloc[:, 2:], expected, rtol=1e-6)
+    assert "--features is 9, but the log gives only 4" in sfa_tk("slow log.csv --features 9", 1)
+    wild = SENSORS.set_axis(TIMES)
+    wild.iloc[50, 1] = 1e30
+    wild.to_csv("log.csv")
+    assert "row 52, column 'flow'" in sfa_tk("slow log.csv --degree 2", 1)
+    SENSORS.assign(twice=2 * SENSORS.flow, fixed=1).to_csv("log.csv", index=False)
+    assert sfa_tk("slow log.csv").splitlines()[-1].startswith("slow3")
+
+
+def test_the_monitor_names_the_time_and_the_sensor(sfa_tk):
+    log = SENSORS.set_axis(TIMES.rename("time"))
+    new = log[1200:].copy()
+    new.iloc[300:, 1] += 9
+    new.iloc[10, 2] = np.nan
+    log[:1200].to_csv("normal.csv")
+    new.iloc[:, ::-1].to_csv("new.csv")
+    printed = sfa_tk(
+        "monitor normal.csv new.csv --false-alarm-rate 2% --save m.npz --out o.csv --plot p.png"
+    )
+    model = SFAMonitor(0.02).fit(log[:1200])
+    episode = model.episodes(new)[-1]
+    assert (episode.end, episode.sensors[0]) == (TIMES[-1], "flow")
+    assert printed.splitlines()[-1].startswith(f"{episode.start}  {episode.end}")
+    assert printed.endswith(", ".join(episode.sensors) + "\n")
+    assert "Not fully checked: 1 row with missing values, most often in speed" in printed
+    out = pd.read_csv("o.csv")
+    assert_array_equal(out.alarm, model.predict(new) == -1)
+    assert out["leading sensor"].iloc[-1] == "flow"
+    assert sfa_tk("apply m.npz new.csv").splitlines()[-3:] == printed.splitlines()[-3:]
+    assert "a process monitor" in sfa_tk("show m.npz")
+    assert "checked themselves" in sfa_tk("monitor normal.csv")
+
+
+def test_logs_without_a_header(sfa_tk):
+    x = np.c_[np.arange(1600) / 2, np.full(1600, np.nan), X]
+    x[1500:, 3] += 9
+    np.savetxt("normal.txt", x[:1200])
+    x[:, 1] = NOISE[:, 0]
+    np.savetxt("new.txt", x[1200:])
+    assert "operating point  column 4" in sfa_tk("monitor normal.txt new.txt").splitlines()[-1]
