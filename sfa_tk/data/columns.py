@@ -54,8 +54,9 @@ class Column(NamedTuple):
 
     @property
     def values(self) -> np.ndarray:
-        """The numbers in the sample."""
-        return np.array([float(with_points(cell)) for cell in self.sample if is_number(cell)])
+        """The finite numbers in the sample."""
+        values = np.array([float(with_points(cell)) for cell in self.sample if is_number(cell)])
+        return values[np.isfinite(values)]
 
 
 def describe(position: int, name: str, cells: list[str], is_row_names: bool) -> Column:

@@ -138,7 +138,7 @@ def _are_row_names(cells: list[str]) -> bool:
 def _uncommented(cells: list[str], delimiter: str | None) -> list[str]:
     """Drop the mark that NumPy and MATLAB users put before a header."""
     first = cells[0].lstrip("#% ") or ("" if delimiter == " " else cells[0])
-    return [first, *cells[1:]] if first or delimiter != " " else cells[1:]
+    return [first, *cells[1:]] if first or delimiter != " " else cells[1:] or cells
 
 
 def _is_header(cells: list[str], positions: list[int], may_be_short: bool) -> bool:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 import re
 import warnings
 from collections.abc import Callable
@@ -103,9 +104,9 @@ def _each(cells: list, read: Callable, refuse: Callable[[int], NoReturn]) -> Arr
 
 
 def _plain_number(cell: str) -> float:
-    if not is_number(cell):
+    if not (is_number(cell) and math.isfinite(value := float(with_points(cell)))):
         raise ValueError(cell)
-    return float(with_points(cell))
+    return value
 
 
 def _from_calendar(fields: tuple[str, ...]) -> np.datetime64:

@@ -107,6 +107,11 @@ def test_a_bad_time_names_its_row(read, cell):
         read(timed(at=cells))
 
 
+def test_an_infinite_time_names_its_row(read):
+    with pytest.raises(ValueError, match="row 40, column 1: '1e999' is not a time"):
+        read(timed(t=[*range(38), "1e999", "1e999"]))
+
+
 def test_newest_first_and_interleaved_machines(read):
     assert_array_equal(read(timed(at=TIMES)[::-1]).rows.x, X)
     both = timed(at=TIMES[:20].repeat(2), machine=["b", "a"] * 20)
@@ -137,6 +142,7 @@ def test_marks_of_missing_values_and_sparse_columns(read):
     "content",
     [
         SENSORS[["flow"]].to_csv(index=False),
+        "#\n" + timed(time=range(40)).iloc[:, :2].to_csv(index=False, sep=" "),
         SENSORS[["flow"]].to_csv(index=False, header=["T "]),
         SENSORS[["flow"]].to_csv(index=False, header=False),
         "Logger,7\nRate,100\n" + timed(time=range(40)).iloc[:, :2].to_csv(index=False),
