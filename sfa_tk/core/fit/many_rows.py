@@ -7,6 +7,7 @@ classes, so each round adds those with the smallest margins, for as long as the 
 
 from __future__ import annotations
 
+import math
 from functools import partial
 from typing import NamedTuple
 
@@ -34,6 +35,10 @@ FIRST_LANDMARKS, MOST_LANDMARKS = 500, 4000
 LEAST_GAIN = 0.5
 # The error is measured on at most so many rows.
 PROBE_ROWS = 2000
+# A smaller growth than this would cost a whole pass and gain little.
+_LEAST_GROWTH = 0.25
+# Below this shrinkage the classes hardly overlap, and so much higher a gamma is worth a pass.
+_NOISELESS, _NARROWER = 0.005, 9.0
 # One in so many rows or groups is held out at most.
 _HELD_OUT = 5
 # If this share of the sample's rows has copies within it, more copies lie outside it.
@@ -51,13 +56,20 @@ class Probe(NamedTuple):
     """For each row of the source, whether it is one of these or belongs with one."""
 
 
-class HeldOutFit(NamedTuple):
-    """A fit, and the scores that it gave the probe before it had seen those rows."""
+class Round(NamedTuple):
+    """A fit to the rows that are not held out."""
 
-    fit: MomentFit
+    kernel: Kernel
+    landmarks: Array | None
+    """Positions among the distinct rows, or None if the monomials are written out."""
+    sums: Sums
+    penalty: Array
     shrinkage: float
+    fit: MomentFit
     left_out: Array
+    """The scores of the probe."""
     loss: float
+    error: float
 
 
 def class_sums(examples: Examples, space: Space, chosen: Array | None = None) -> Sums:
@@ -73,42 +85,77 @@ def fit_many_rows(
     shrinkage: float,
     tune: bool,
     monomials: bool,
-) -> tuple[HeldOutFit, LeaveOut]:
-    """Fit all rows, with `monomials` or landmarks. Return the fit and the probe's classes."""
-    population = sample.population
-    counts = np.bincount(population.codes)
-    landmarks = spread_over_classes(counts, FIRST_LANDMARKS)
-    probe = _probe(examples, sample, landmarks)
-    error = np.inf
-    while True:
-        rows = None if monomials else examples.source.take(population.rows[landmarks])
-        space, penalty = kernel.as_monomials() if rows is None else kernel.on_landmarks(rows)
-        sums = class_sums(examples, space, ~probe.held)
-        refit = partial(_judged, sums, space, penalty, probe)
-        best = refit(shrinkage)
-        if tune:
-            best = with_best_shrinkage(refit, best, shrinkage, sample)
-        shrinkage, before, error = best.shrinkage, error, _error(best.left_out, probe.rows)
-        doubt = np.sqrt(error * (1 - error) / len(probe.x))
-        room = min(len(landmarks), MOST_LANDMARKS - len(landmarks))
-        # A last small step would cost a whole pass, and gain little.
-        if (
-            monomials
-            or not error
-            or before - error <= LEAST_GAIN * doubt
-            or 4 * room < len(landmarks)
-        ):
+) -> tuple[Round, LeaveOut]:
+    """Fit all rows, with `monomials` or landmarks. Return that round and the probe."""
+    first = spread_over_classes(np.bincount(sample.population.codes), FIRST_LANDMARKS)
+    probe = _probe(examples, sample, first)
+    play = partial(_round, examples, sample, probe, tune)
+
+    def pays(new: Round, old: Round) -> bool:
+        doubt = math.sqrt(new.error * (1 - new.error) / len(probe.x))
+        return old.error - new.error > LEAST_GAIN * doubt
+
+    best = play(kernel, None if monomials else first, shrinkage)
+    while best.error and (landmarks := _grown(examples, sample, probe, best)) is not None:
+        before, best = best, play(best.kernel, landmarks, best.shrinkage)
+        if pays(best, before):
+            continue
+        # More rows show finer detail than the search could see, unless noise hides it.
+        gamma = best.kernel.gamma
+        if not gamma or best.shrinkage > _NOISELESS * sample.unit():
             break
-        free = np.setdiff1d(np.flatnonzero(~probe.held[population.rows]), landmarks)
-        if not len(free):
-            break
-        margins = examples.source.reduce(
-            partial(_margins, best.fit.term, best.fit.priors), np.append
+        before, best = (
+            best,
+            play(best.kernel._replace(gamma=_NARROWER * gamma), landmarks, best.shrinkage),
         )
-        nearest = np.argsort(margins[population.rows[free]], kind="stable")[:room]
-        landmarks = np.append(landmarks, free[nearest])
-    sums = sums.merge(class_sums(examples, space, probe.held))
-    return best._replace(fit=moment_ridge(sums, space, penalty, shrinkage)), probe.rows
+        if not pays(best, before):
+            best = before
+            break
+    space = best.fit.term.space
+    sums = best.sums.merge(class_sums(examples, space, probe.held))
+    return best._replace(fit=moment_ridge(sums, space, best.penalty, best.shrinkage)), probe.rows
+
+
+def _round(
+    examples: Examples,
+    sample: Sample,
+    probe: Probe,
+    tune: bool,
+    kernel: Kernel,
+    landmarks: Array | None,
+    shrinkage: float,
+) -> Round:
+    """Pass over the rows once, and solve for `shrinkage` or, to `tune` it, for some near it."""
+    space: Space
+    if landmarks is None:
+        space, penalty = kernel.as_monomials()
+    else:
+        space, penalty = kernel.on_landmarks(
+            examples.source.take(sample.population.rows[landmarks])
+        )
+    sums = class_sums(examples, space, ~probe.held)
+
+    def solved(shrinkage: float) -> Round:
+        fit = moment_ridge(sums, space, penalty, shrinkage)
+        scores = fit.term.apply(probe.x, examples.source.name)
+        judged = probe.rows.loss(scores), _error(scores, probe.rows)
+        return Round(kernel, landmarks, sums, penalty, shrinkage, fit, scores, *judged)
+
+    best = solved(shrinkage)
+    return with_best_shrinkage(solved, best, shrinkage, sample) if tune else best
+
+
+def _grown(examples: Examples, sample: Sample, probe: Probe, last: Round) -> Array | None:
+    """Return the landmarks and as many rows again with the smallest margins, if there is room."""
+    if last.landmarks is None:
+        return None
+    rows, count = sample.population.rows, len(last.landmarks)
+    free = np.setdiff1d(np.flatnonzero(~probe.held[rows]), last.landmarks)
+    room = min(count, MOST_LANDMARKS - count, len(free))
+    if room < _LEAST_GROWTH * count:
+        return None
+    margins = examples.source.reduce(partial(_margins, last.fit.term, last.fit.priors), np.append)
+    return np.append(last.landmarks, free[np.argsort(margins[rows[free]], kind="stable")[:room]])
 
 
 def _probe(examples: Examples, sample: Sample, landmarks: Array) -> Probe:
@@ -128,12 +175,6 @@ def _probe(examples: Examples, sample: Sample, landmarks: Array) -> Probe:
         held[near_copies(x, codes[chosen], examples.source, np.bincount(codes))[1]] = True
     targets = indicators(codes[chosen], len(examples.labels.classes))
     return Probe(x, LeaveOut(targets, weights[chosen]), held)
-
-
-def _judged(sums: Sums, space: Space, penalty: Array, probe: Probe, shrinkage: float) -> HeldOutFit:
-    fit = moment_ridge(sums, space, penalty, shrinkage)
-    scores = fit.term.apply(probe.x, "X")
-    return HeldOutFit(fit, shrinkage, scores, probe.rows.loss(scores))
 
 
 def _error(scores: Array, rows: LeaveOut) -> float:

@@ -163,7 +163,7 @@ def ranked(
 def _screened(
     kernels: list[Kernel], sample: Sample, shrinkage: float | None, verbose: bool
 ) -> list[Candidate]:
-    shrinkages = [_unit(sample) * s for s in SHRINKAGES] if shrinkage is None else [shrinkage]
+    shrinkages = [sample.unit() * s for s in SHRINKAGES] if shrinkage is None else [shrinkage]
     with progress_bar(verbose, len(kernels), "Comparing", "spaces") as progress:
 
         def work(part: Iterator[Kernel]) -> list[Candidate]:
@@ -192,11 +192,6 @@ def _best_of_each_kind(fits: list[Candidate]) -> list[Candidate]:
     return [fits[0], *[fit for fit in fits if fit.kernel.degree != fits[0].kernel.degree][:1]]
 
 
-def _unit(sample: Sample) -> float:
-    """Return the weight of one observation, which the shrinkages that are tried refer to."""
-    return 1.0 if sample.categorical else float(sample.weights.mean())
-
-
 def _tuned(best: Candidate, sample: Sample, with_shrinkage: bool) -> Candidate:
     """Move the shrinkage and the bumps' width in turn, until the width stays."""
     if with_shrinkage:
@@ -219,7 +214,7 @@ def with_best_shrinkage(
     refit: Callable[[float], Judged], best: Judged, shrinkage: float, sample: Sample
 ) -> Judged:
     """Lower or raise the `shrinkage` of the fit `best` for as long as that pays."""
-    bounds = _unit(sample) * SHRINKAGES[0] / 2, _unit(sample) * SHRINKAGES[-1] * len(sample.x)
+    bounds = sample.unit() * SHRINKAGES[0] / 2, sample.unit() * SHRINKAGES[-1] * len(sample.x)
     return _descended(refit, best, shrinkage, (1 / _SHRINKAGE_STEP, _SHRINKAGE_STEP), bounds)
 
 

@@ -151,8 +151,8 @@ def _solved(
     # few, and else of the kernel's functions centred on landmarks.
     if sample and not sample.complete:
         monomials = monomials or dim <= search.KERNEL_ROWS
-        held_out, probe = fit_many_rows(examples, sample, kernel, shrinkage, tune, monomials)
-        return _from_moments(held_out.fit, kernel, held_out.shrinkage, (held_out.left_out, probe))
+        last, probe = fit_many_rows(examples, sample, kernel, shrinkage, tune, monomials)
+        return _from_moments(last.fit, last.kernel, last.shrinkage, (last.left_out, probe))
     # In between, the Gram matrix costs less than the moments once there are half as many
     # monomials as rows.
     if sample and 2 * dim > len(sample.x):

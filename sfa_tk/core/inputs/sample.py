@@ -66,6 +66,10 @@ class Sample(NamedTuple):
         # A group that is too large to consist of copies counts for several.
         return float(np.ceil(np.unique(cells, return_counts=True)[1] / MOST_COPIES).sum())
 
+    def unit(self) -> float:
+        """Return the weight of one observation, which the shrinkages that are tried refer to."""
+        return 1.0 if self.categorical else float(self.weights.mean())
+
     def mostly_copies(self) -> bool:
         """Tell whether the groups were found rather than given, and hold most of the rows."""
         copied = np.bincount(self.specimens)[self.specimens] > 1
