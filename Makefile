@@ -5,7 +5,7 @@ OLDEST = numpy==1.23.5 scipy==1.10.1
 BIN = .venv/bin
 IS_NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 10))'
 
-.PHONY: demo test lint record bench bench-recordings test-oldest
+.PHONY: demo test lint record bench bench-classifier bench-recordings test-oldest
 
 demo: .venv/base
 	$(BIN)/python demo/class_demo2.py
@@ -23,6 +23,9 @@ record: .venv/dev
 
 bench: .venv/peers .venv-mdp/installed
 	$(BIN)/python benchmarks/peers.py --mdp-python .venv-mdp/bin/python $(ARGS)
+
+bench-classifier: .venv/dev
+	$(BIN)/python benchmarks/classifier_speed.py $(ARGS)
 
 bench-recordings: .venv/dev .venv-aeon/installed
 	$(BIN)/python benchmarks/recordings.py $(DATA) --aeon-python .venv-aeon/bin/python $(ARGS)

@@ -75,5 +75,17 @@ def test_landmarks_grow_at_the_borders_and_only_while_that_pays(monkeypatch):
     assert landmarks > 200
     monkeypatch.setattr(many_rows, "_margins", lambda _, __, rows: np.sin(rows.x @ np.arange(16)))
     assert landmarks_and_error(digit)[1] > 1.5 * error
-    monkeypatch.setattr(many_rows, "MOST_LANDMARKS", 4000)
+    monkeypatch.setattr(many_rows, "MOST_LANDMARKS", 2000)
     assert landmarks_and_error(noisy)[0] < 500
+
+
+def test_bumps_narrow_when_many_rows_show_detail_that_the_search_missed(monkeypatch):
+    monkeypatch.setattr(search, "KERNEL_ROWS", 240)
+    monkeypatch.setattr(many_rows, "FIRST_LANDMARKS", 100)
+    monkeypatch.setattr(many_rows, "MOST_LANDMARKS", 800)
+    monkeypatch.setattr(search, "chosen", lambda kernels, *_: (kernels[-1], 1e-4))
+    X = np.random.default_rng(0).random((5000, 2))
+    data = X, (5 * X).astype(int).sum(axis=1) % 2
+    error, _ = error_and_loss(*data, 3000, 1)
+    monkeypatch.setattr(many_rows, "_NOISELESS", 0)
+    assert error_and_loss(*data, 3000, 1)[0] > 1.3 * error

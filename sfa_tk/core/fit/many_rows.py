@@ -29,10 +29,12 @@ from sfa_tk.core.stats.accumulate import accumulate
 from sfa_tk.core.stats.graphs import Classes
 from sfa_tk.core.stats.moments import Sums
 
-# The next four trade time for error. The landmarks double from the first number to the second.
-FIRST_LANDMARKS, MOST_LANDMARKS = 500, 4000
+# These trade time for error, down to `PROBE_ROWS`. The landmarks double between the two numbers.
+FIRST_LANDMARKS, MOST_LANDMARKS = 500, 6000
 # They double again if the last doubling lowered the error by this many standard errors.
 LEAST_GAIN = 0.5
+# Beyond so many, a round is dear: the error must fall by this much too, and the shrinkage stays.
+CHEAP_LANDMARKS, DEAR_GAIN = 2000, 0.015
 # The error is measured on at most so many rows.
 PROBE_ROWS = 2000
 # A smaller growth than this would cost a whole pass and gain little.
@@ -93,7 +95,8 @@ def fit_many_rows(
 
     def pays(new: Round, old: Round) -> bool:
         doubt = math.sqrt(new.error * (1 - new.error) / len(probe.x))
-        return old.error - new.error > LEAST_GAIN * doubt
+        dear = new.fit.term.space.dim > CHEAP_LANDMARKS
+        return old.error - new.error > max(LEAST_GAIN * doubt, DEAR_GAIN * dear)
 
     best = play(kernel, None if monomials else first, shrinkage)
     while best.error and (landmarks := _grown(examples, sample, probe, best)) is not None:
@@ -102,7 +105,11 @@ def fit_many_rows(
             continue
         # More rows show finer detail than the search could see, unless noise hides it.
         gamma = best.kernel.gamma
-        if not gamma or best.shrinkage > _NOISELESS * sample.unit():
+        if (
+            not gamma
+            or best.shrinkage > _NOISELESS * sample.unit()
+            or len(landmarks) > CHEAP_LANDMARKS
+        ):
             break
         before, best = (
             best,
@@ -142,6 +149,7 @@ def _round(
         return Round(kernel, landmarks, sums, penalty, shrinkage, fit, scores, *judged)
 
     best = solved(shrinkage)
+    tune = tune and (landmarks is None or len(landmarks) <= CHEAP_LANDMARKS)
     return with_best_shrinkage(solved, best, shrinkage, sample) if tune else best
 
 
