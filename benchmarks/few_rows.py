@@ -3,8 +3,8 @@
     python benchmarks/few_rows.py [--seeds 10] [--only named|held-out]
 
 Each seed draws a stratified training set, and all other rows are the test set. Times are those of
-fitting and predicting, and are compared within the run. SFAClassifier's defaults were designed on the
-named settings, and only checked on the held-out ones.
+fitting and predicting, and are compared within the run. SFAClassifier's defaults were designed on
+the named settings, and only checked on the held-out ones.
 """
 
 import argparse

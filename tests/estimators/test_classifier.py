@@ -303,3 +303,8 @@ def test_many_classes_are_screened_on_some_of_them():
     best = make_pipeline(StandardScaler(), NearestCentroid()).fit(X[:900], y[:900])
     model = SFAClassifier().fit(X[:900], y[:900])
     assert model.score(X[900:], y[900:]) > best.score(X[900:], y[900:]) - 0.03
+
+
+def test_one_row_of_each_class_is_learnt():
+    X = np.random.default_rng(0).standard_normal((300, 5))
+    assert SFAClassifier().fit(X, np.arange(300)).score(X + 0.02, np.arange(300)) == 1

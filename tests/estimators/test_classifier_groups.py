@@ -135,6 +135,12 @@ def test_balanced_weights_find_a_rare_class_as_often_as_a_common_one(rows):
     assert balanced[truth == 0].mean() < 0.22
 
 
+@pytest.mark.usefixtures("small_samples")
+def test_a_tiny_group_is_not_all_that_is_held_out():
+    model = SFAClassifier().fit(*overlapping(1000), groups=(np.arange(1000) + 248) // 250)
+    assert abs(overconfidence(model, *overlapping(2000, 9))) < 0.05
+
+
 def test_a_class_without_weight_is_dropped():
     X, y = datasets.load_iris(return_X_y=True)
     model = SFAClassifier(class_weight={0: 0}).fit(X, y)

@@ -41,7 +41,7 @@ PROBE_ROWS = 2000
 _LEAST_GROWTH = 0.25
 # Below this shrinkage the classes hardly overlap, and so much higher a gamma is worth a pass.
 _NOISELESS, _NARROWER = 0.005, 9.0
-# One in so many rows or groups is held out at most.
+# One in so many rows is held out, or fewer if they form no groups.
 _HELD_OUT = 5
 # If this share of the sample's rows has copies within it, more copies lie outside it.
 _COPIES_SHOW = 0.02
@@ -174,7 +174,7 @@ def _probe(examples: Examples, sample: Sample, landmarks: Array) -> Probe:
         free = np.setdiff1d(np.arange(len(rows)), landmarks)
         free = free if len(free) else landmarks
     else:
-        free = np.flatnonzero(np.isin(keys[rows], np.unique(keys[rows])[::_HELD_OUT]))
+        free = np.flatnonzero(np.isin(keys[rows], _held_groups(keys[rows])))
     size = min(PROBE_ROWS, len(rows) // _HELD_OUT, len(free))
     chosen = free[np.arange(size) * len(free) // size]
     x = np.asarray(examples.source.take(rows[chosen]), dtype=np.float64)
@@ -183,6 +183,14 @@ def _probe(examples: Examples, sample: Sample, landmarks: Array) -> Probe:
         held[near_copies(x, codes[chosen], examples.source, np.bincount(codes))[1]] = True
     targets = indicators(codes[chosen], len(examples.labels.classes))
     return Probe(x, LeaveOut(targets, weights[chosen]), held)
+
+
+def _held_groups(groups: Array) -> Array:
+    """Return groups from all over their range that together hold enough rows, but not all."""
+    numbers, sizes = np.unique(groups, return_counts=True)
+    order = np.argsort(np.arange(len(numbers)) % _HELD_OUT, kind="stable")
+    count = 1 + np.searchsorted(np.cumsum(sizes[order]), len(groups) / _HELD_OUT)
+    return numbers[order[:count] if count < len(order) else order[-1:]]
 
 
 def _error(scores: Array, rows: LeaveOut) -> float:

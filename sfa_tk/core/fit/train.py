@@ -111,6 +111,9 @@ def train(
         designed = np.bincount(sizes).max() > _MOST * len(sizes)
         sample = sample.without_copies()
         independent = 1.0 if designed else sample.independent()
+    if sample and shrinkage is None and len(sample.x) == len(counts):
+        # A class's only row cannot be predicted, so the search would choose to forget them all.
+        shrinkage = search.SHRINKAGES[0] * sample.unit()
     scores = _solved(examples, sample, kernels, shrinkage, bool(degree), verbose)
     rule = nearest_mean(scores.sums, counts)
     if sample and scores.left_out:
