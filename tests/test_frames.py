@@ -114,8 +114,12 @@ def test_an_index_stored_in_an_arrow_table_is_no_feature():
     assert_allclose(tk.sfa1(table)[0], tk.sfa1(X)[0], atol=1e-9)
 
 
+def package():
+    return library("sklearn") and library("sfa_tk.estimators")
+
+
 def estimators():
-    module = library("sklearn") and library("sfa_tk.estimators")
+    module = package()
     classifier = module.SFAClassifier(1)
     folding = module.SpaceFolding(tol=0.1)
     return module.SFA(degree=2), classifier, folding, module.ParametricBootstrap(classifier, 10)
@@ -213,3 +217,26 @@ def test_boxed_numbers_are_numbers_and_missing_ones_are_nan():
 def test_a_column_of_vectors_is_refused():
     with pytest.raises(ValueError, match=r"x\['v'\] holds several numbers per row"):
         tk.sfa1(library("polars").DataFrame({"a": X[:, 0], "v": X}))
+
+
+@each_kind
+def test_the_monitor_takes_frames(kind):
+    monitor = package().SFAMonitor()
+    expected = monitor.fit(X).score_samples(X)
+    assert_allclose(monitor.fit(kind(TABLE)).score_samples(kind(TABLE)), expected, rtol=1e-6)
+    with pytest.raises(ValueError, match="same order"):
+        monitor.predict(kind(TABLE.iloc[:, ::-1]))
+    with pytest.raises(ValueError, match="must hold numbers"):
+        monitor.fit(kind(TABLE.assign(odd="1")))
+
+
+@each_kind
+def test_recordings_are_matched_by_name(kind):
+    model = package().RecordingClassifier(virtual_patterns=0)
+    parts = [TABLE[start : start + 12] for start in range(0, 48, 12)]
+    arrays = [part.to_numpy() for part in parts]
+    expected = model.fit(arrays, [0, 1, 0, 1]).transform(arrays)
+    model.fit([*map(kind, parts)], [0, 1, 0, 1])
+    assert_allclose(model.transform([kind(p.iloc[:, ::-1]) for p in parts]), expected, atol=1e-5)
+    with pytest.raises(ValueError, match="must hold numbers"):
+        model.fit([kind(part.assign(odd="1")) for part in parts], [0, 1, 0, 1])

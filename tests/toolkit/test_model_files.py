@@ -83,6 +83,20 @@ def test_training_resumes_from_a_file_after_every_call(kind, method, tmp_path):
     assert_equal(reloaded(hdl), trained(create(), *chunks, method=method))
 
 
+def test_a_replaced_projection_is_saved_between_the_steps(tmp_path):
+    hdl = tk.sfa2_create(3, 2, "PCA")
+    tk.sfa_step(hdl, X, "preprocessing")
+    tk.sfa_step(hdl, [], "expansion")
+    hdl.W0, hdl.avg0 = np.eye(3), np.zeros((1, 3))
+    tk.sfa_save(hdl, tmp_path / "state")
+    loaded = tk.sfa_load(tmp_path / "state")
+    for twin in (hdl, loaded):
+        tk.sfa_step(twin, X)
+        tk.sfa_step(twin, [], "sfa")
+    assert_array_equal(loaded.W0, np.eye(3))
+    assert_allclose(tk.sfa_execute(loaded, X), tk.sfa_execute(hdl, X), atol=1e-9)
+
+
 def test_a_custom_expansion_must_be_passed_again(saved, tmp_path):
     tk.sfa_save(tk.sfa2(X[:, 0], expansion=cubes)[1], tmp_path / "custom")
     with pytest.raises(ValueError, match="Pass the function"):
