@@ -78,6 +78,8 @@ def checked_dask_array(estimator: Any, X: Any, *, reset: bool) -> Any:
         X = (X if alike else X.astype(np.float64)).to_dask_array(lengths=True)
     elif is_frame(X):
         X = X.data
+    if X.dtype == object:
+        X = X.map_blocks(as_real, "a block of X", meta=np.empty((0, 0)))
     as_real(np.zeros(0, X.dtype), "X")
     if X.size == 0:
         raise ValueError(f"X is empty (shape {X.shape}). Pass at least one sample.")
