@@ -231,9 +231,7 @@ def test_the_monitor_takes_frames(kind):
 
 
 @each_kind
-def test_recordings_are_matched_by_name(kind, request):
-    if kind is KINDS["numbered"]:
-        request.applymarker(pytest.mark.xfail(reason="numbered channels go by position"))
+def test_recordings_are_matched_by_name(kind):
     model = package().RecordingClassifier(virtual_patterns=0)
     parts = [TABLE[start : start + 12] for start in range(0, 48, 12)]
     arrays = [part.to_numpy() for part in parts]

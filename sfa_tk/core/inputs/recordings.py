@@ -7,7 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.inputs.frames import column_labels, column_order, is_frame
+from sfa_tk.core.inputs.frames import column_names, column_order, is_frame
 from sfa_tk.core.inputs.tables import as_real, as_table
 from sfa_tk.core.inputs.views import Array
 
@@ -56,10 +56,11 @@ def as_recordings(
         Views of `x` where possible.
     """
     items = _items(x, name)
-    names = list(names) or (_column_names(items[0]) if channels is None else [])
+    names = list(names) or (channels is None and column_names(items[0])) or []
     arrays = [_as_array(item, f"{name}[{i}]", names) for i, item in enumerate(items)]
     _require_channels(arrays, name, channels)
-    if channels is None and not names and np.ndim(items[0]) == 2:
+    # Numbered columns may as well be the steps of a transposed array.
+    if channels is None and all(map(str.isdigit, names)) and np.ndim(items[0]) == 2:
         _require_time_first(arrays, name)
     return Recordings([_filled(array, f"{name}[{i}]") for i, array in enumerate(arrays)], names)
 
@@ -83,11 +84,6 @@ def _items(x: Any, name: str) -> list[Any]:
     return items
 
 
-def _column_names(item: Any) -> list[str]:
-    labels = column_labels(item) or []
-    return labels if all(isinstance(label, str) for label in labels) else []
-
-
 def _as_array(item: Any, name: str, names: list[str]) -> Array:
     array = as_table(item, name)[:] if is_frame(item) else as_real(item, name)
     if array.ndim not in (1, 2) or not array.size:
@@ -95,7 +91,7 @@ def _as_array(item: Any, name: str, names: list[str]) -> Array:
             f"{name} has shape {array.shape}, but a recording is time x channels, with one step "
             "or more. Pass a list of such recordings, and a single one as [recording]."
         )
-    own = _column_names(item) if names else []
+    own = column_names(item) if names else []
     if own and own != names:
         if sorted(own) != sorted(names):
             raise ValueError(
