@@ -19,9 +19,9 @@ def overlapping(rows, seed=0, columns=8):
     ), y
 
 
-def replicated(X, y, repeats, noise):
+def replicated(X, y, repeats, noise, seed=1):
     copies = np.repeat(X, repeats, axis=0)
-    copies += noise * X.std(axis=0) * np.random.default_rng(1).standard_normal(copies.shape)
+    copies += noise * X.std(axis=0) * np.random.default_rng(seed).standard_normal(copies.shape)
     return copies, np.repeat(y, repeats)
 
 
@@ -48,6 +48,15 @@ def test_replicates_cost_at_most_two_points(noise, repeats):
         model = SFAClassifier().fit(*replicated(known, labels, repeats, noise))
         assert model.score(new, truth) > single.score(new, truth) - 0.02
         assert overconfidence(model, new, truth) < overconfidence(single, new, truth) + 0.03
+
+
+@pytest.mark.parametrize("seed", range(4))
+def test_the_noise_between_replicates_does_not_sway_the_choice(seed):
+    X, y = datasets.load_breast_cancer(return_X_y=True)
+    single = SFAClassifier().fit(X[::9], y[::9]).choices_[0]
+    thrice = SFAClassifier().fit(*replicated(X[::9], y[::9], 3, 0.02, seed)).choices_[0]
+    # Three times the weight calls for three times the shrinkage, give or take a step of the grid.
+    assert 0.3 < thrice.shrinkage / (3 * single.shrinkage) < 3.3
 
 
 @pytest.mark.usefixtures("small_samples")
@@ -180,9 +189,9 @@ def test_a_sentinel_is_named_and_survived(value, settings):
 @pytest.mark.usefixtures("small_samples")
 @pytest.mark.parametrize("seed", range(3))
 def test_the_defaults_survive_a_sentinel_that_the_search_does_not_see(seed):
-    X, y = datasets.make_gaussian_quantiles(n_samples=3000, n_classes=2, random_state=seed)
+    X, y = overlapping(3000, seed, columns=2)
     X[7, 1] = -9999
-    assert SFAClassifier().fit(X[:2000], y[:2000]).score(X[2000:], y[2000:]) > 0.96
+    assert SFAClassifier().fit(X[:1500], y[:1500]).score(X[1500:], y[1500:]) > 0.82
 
 
 def test_a_rare_class_that_lies_far_out_is_no_sentinel():

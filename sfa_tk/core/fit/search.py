@@ -131,10 +131,6 @@ def chosen(
         return kernels[0], shrinkage
     assert sample
     best = ranked(kernels, sample, shrinkage, verbose)[0]
-    if sample.grouped and shrinkage is None and len(sample.x) > TUNING_ROWS:
-        # More rows of the same groups are no new evidence, so they may call for more shrinkage.
-        refit = partial(_finalist, best.kernel, sample)
-        best = with_best_shrinkage(refit, refit(best.fit.shrinkage), best.fit.shrinkage, sample)
     return best.kernel, best.fit.shrinkage
 
 
