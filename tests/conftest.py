@@ -79,3 +79,10 @@ def reference(request):
         # One seed for all, so that tests which draw alike share their stored inputs.
         return Recorder(request.getfixturevalue("octave"), np.random.default_rng(0), tapes[name])
     return Replay(tapes.get(name, []))
+
+
+@pytest.fixture
+def short_batches(monkeypatch):
+    """Let a few thousand rows pass through several batches of a stream."""
+    monkeypatch.setattr("sfa_tk.core.stats.stream._BATCH_CELLS", 8000)
+    monkeypatch.setattr("sfa_tk.core.inputs.views._JOINED_CELLS", 1000)

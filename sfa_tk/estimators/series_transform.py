@@ -17,7 +17,7 @@ from sfa_tk.core.stats.clock import steps_between
 from sfa_tk.core.stats.timeline import Timeline
 from sfa_tk.estimators.dask_source import applied, with_neighbours
 from sfa_tk.estimators.sequences import flattened, is_sequences, series_source
-from sfa_tk.estimators.validation import is_dask
+from sfa_tk.estimators.validation import checked_table, is_dask
 
 
 class OneTable(TransformerMixin):
@@ -29,6 +29,8 @@ class OneTable(TransformerMixin):
     def transform(self, X: Any, *, times: Any = None, groups: Any = None) -> Any:
         """Return the outputs for one table."""
         model, timeline = self._model, self._timeline
+        if not timeline.delays and not is_dask(X):
+            return model.apply(checked_table(self, X, reset=False), "X", gaps=True)
         if not timeline.delays:
             function = partial(model.apply, gaps=True)
             return applied(self, X, function, lambda: np.empty((0, len(model.weights))))

@@ -155,7 +155,7 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
             Samples in time order. A list of tables, or a 3-D array, holds separate sequences.
         y : ignored
         sample_weight : array_like of shape (n_samples,), optional
-            A pair weighs as much as its lighter row, and a row of weight 0 is a gap.
+            A pair weighs the harmonic mean of its rows, and a row of weight 0 is a gap.
         times : array_like of shape (n_samples,), optional
             Numbers or dates; by default a data frame's time index. Absent rows are then gaps, and
             a new sequence starts where the clock goes back.

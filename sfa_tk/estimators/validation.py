@@ -32,12 +32,16 @@ def checked_table(estimator: Any, X: Any, *, reset: bool) -> Table:
     With `reset`, the estimator's ``n_features_in_`` and ``feature_names_in_`` are set from `X`.
     NaN and infinity are left to the engine, which finds them at no cost.
     """
+    # scikit-learn's checks cost more than applying a model to a few rows.
+    plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub"
+    known = estimator.__dict__
+    unnamed = plain and not reset and "feature_names_in_" not in known
+    if unnamed and X.shape[1] == known.get("n_features_in_"):
+        return X
     if is_frame(X):
         # A wrong name explains more than the values under it.
         check_columns(estimator, X, len(column_labels(X) or ()) or X.shape[1], reset=reset)
         return as_table(X, "X")
-    # scikit-learn's checks cost more than applying a model to a few rows.
-    plain = type(X) is np.ndarray and X.ndim == 2 and X.size and X.dtype.kind in "fiub"
     if not (plain or np.ma.isMaskedArray(X)):
         if isinstance(X, (list, tuple, np.ndarray)) and np.asarray(X).dtype.kind in "OSUT":
             X = _numbers_only(X)

@@ -7,6 +7,8 @@ from numpy.testing import assert_allclose
 
 from sfa_tk.estimators import SFA
 
+pytestmark = pytest.mark.usefixtures("short_batches")
+
 CHUNKS = ((1, 2, 0, 9000, 1, 996, 2000), (2, 2))
 
 

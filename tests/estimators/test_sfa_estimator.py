@@ -14,6 +14,8 @@ from sklearn.utils import estimator_checks
 
 from sfa_tk.estimators import SFA
 
+pytestmark = pytest.mark.usefixtures("short_batches")
+
 ORDER_MATTERS = {
     "check_sample_weight_equivalence_on_dense_data": "repeating a row adds a difference of zero"
 }

@@ -15,6 +15,8 @@ from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
 from sfa_tk.core.stats import rebase
 from sfa_tk.estimators import SFA
 
+pytestmark = pytest.mark.usefixtures("short_batches")
+
 T = np.linspace(0, 2 * np.pi, 5000)
 HIDDEN_SINE = np.column_stack([np.sin(T) + np.cos(11 * T) ** 2, np.cos(11 * T)])
 

@@ -15,6 +15,8 @@ from sklearn.preprocessing import StandardScaler
 
 from sfa_tk.estimators import SFA
 
+pytestmark = pytest.mark.usefixtures("short_batches")
+
 
 def literal(x, ticks, groups, weights, degree=1, lag=1, delays=0, delay_step=1):
     """Return the deltas, the rows in use, their outputs, and the number of pairs."""
@@ -29,7 +31,7 @@ def literal(x, ticks, groups, weights, degree=1, lag=1, delays=0, delay_step=1):
     pairs = [(row_at[g, t], row_at[g, t + lag]) for g, t in inputs if (g, t + lag) in inputs]
     rows = sorted({i for pair in pairs for i in pair})
     steps = np.array([z[j] - z[i] for i, j in pairs])
-    links = np.array([min(weights[i], weights[j]) for i, j in pairs])
+    links = np.array([2 / (1 / weights[i] + 1 / weights[j]) for i, j in pairs])
     used = np.array([z[i] for i in rows])
     used -= np.average(used, axis=0, weights=weights[rows])
     B = used.T * weights[rows] @ used / weights[rows].sum() * len(rows) / (len(rows) - 1)

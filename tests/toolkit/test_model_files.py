@@ -15,6 +15,8 @@ import sfa_tk as tk
 from sfa_tk.matlab import large_fields
 from sfa_tk.matlab.matfile import read_mat
 
+pytestmark = pytest.mark.usefixtures("short_batches")
+
 FORMAT_1 = Path(__file__).parents[1] / "fixtures" / "format1"
 X = signal(2400, 3)
 KEYS = ("sFilename", "gFilename", "xFilename")

@@ -12,6 +12,8 @@ from scipy.linalg import eigh, eigvalsh
 
 import sfa_tk as tk
 
+pytestmark = pytest.mark.usefixtures("short_batches")
+
 T = np.linspace(0, 2 * np.pi, 5000)
 HIDDEN_SINE = np.column_stack([np.sin(T) + np.cos(11 * T) ** 2, np.cos(11 * T)])
 LITERAL = {"literal": 1}

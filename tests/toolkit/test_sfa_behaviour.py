@@ -10,6 +10,8 @@ from numpy.testing import assert_allclose, assert_array_equal
 
 import sfa_tk as tk
 
+pytestmark = pytest.mark.usefixtures("short_batches")
+
 X = signal(600, 4)
 
 

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import math
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Sequence
 from functools import reduce
@@ -12,6 +13,8 @@ import numpy as np
 
 Array: TypeAlias = np.ndarray[Any, Any]
 EPS = float(np.finfo(np.float64).eps)
+# Tables with no more numbers in all are joined once, rather than in every pass.
+_JOINED_CELLS = 1 << 21
 
 
 class View:
@@ -83,8 +86,12 @@ class Joined(View):
         self.parts, self.names = parts, names
         self.offsets = [0, *accumulate(map(len, parts))]
         self.shape = (self.offsets[-1], parts[0].shape[1])
+        small = math.prod(self.shape) <= _JOINED_CELLS
+        self.whole = np.concatenate([part[:] for part in parts]) if small else None
 
     def __getitem__(self, rows: slice | Array) -> Array:
+        if self.whole is not None:
+            return self.whole[rows]
         parts, offsets = self.parts, self.offsets
         if not isinstance(rows, slice):
             owners = np.searchsorted(offsets, rows, side="right") - 1

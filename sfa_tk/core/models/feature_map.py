@@ -11,6 +11,7 @@ import numpy as np
 from sfa_tk.core.inputs.tables import refuse_overflow
 from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.models.few_rows import direct_features
+from sfa_tk.core.models.forms import cheapest_evaluation
 from sfa_tk.core.spaces.blocks import Blocks, over_blocks
 from sfa_tk.core.spaces.space import Custom, Space
 
@@ -28,13 +29,14 @@ class FeatureMap(NamedTuple):
         z = direct_features(self.space, x)
         if z is not None:
             return (z - self.mean).dot(self.weights.T)
-        weights = with_constant(self.weights, self.mean - self.space.shift).T
+        weights = with_constant(self.weights, self.mean - self.space.shift)
+        space, write, held = cheapest_evaluation(self.space, weights, len(x))
         y = np.empty((len(x), len(self.weights)))
 
         def work(blocks: Blocks) -> bool:
             for rows, z in blocks:
-                outputs = np.matmul(z.T, weights, out=y[rows])
-                if not (math.isfinite(np.vdot(outputs, outputs)) or is_sound(rows)):
+                write(z, y[rows])
+                if not (math.isfinite(np.vdot(y[rows], y[rows])) or is_sound(rows)):
                     return False
             return True
 
@@ -45,7 +47,7 @@ class FeatureMap(NamedTuple):
             return not len(lost) or bool(gaps and explained)
 
         # Any NaN or infinity in x reaches y, so x needs no pass of its own.
-        if not all(over_blocks(x, self.space, work)):
+        if not all(over_blocks(x, space, work, held=held)):
             refuse_overflow(x, name, gaps)
         return y
 

@@ -82,17 +82,17 @@ def _whiteners(model: Gaussians) -> tuple[Array, Array]:
 
 
 def _log_densities(model: Gaussians) -> tuple[Array, Callable[[Array], Array]]:
-    """Return a centre, and the function from rows less that to each class's ln(prior · density)."""
+    """Return a centre, and the function from a block about it to classes x ln(prior · density)."""
     whiteners, log_volumes = _whiteners(model)
     log_peaks = np.log(model.priors) - log_volumes
     aligned = model.covariances.ndim == 2
 
-    def class_by_class(rows: Array) -> Array:
-        distances = []
+    def class_by_class(z: Array) -> Array:
+        rows, distances = z[1:].T, []
         for mean, whitener in zip(model.means, whiteners):
             white = (rows - mean) * whitener if aligned else (rows - mean) @ whitener
             distances.append(np.einsum("ij,ij->i", white, white))
-        return log_peaks - np.transpose(distances) / 2
+        return log_peaks[:, None] - np.array(distances) / 2
 
     origin = np.zeros(model.means.shape[1])
     if not aligned:
@@ -100,11 +100,14 @@ def _log_densities(model: Gaussians) -> tuple[Array, Callable[[Array], Array]]:
     centre = model.priors @ model.means
     offsets, precisions = model.means - centre, whiteners**2
     remoteness = (offsets**2 * precisions).sum(axis=1)
-    constant, linear, quadratic = log_peaks - remoteness / 2, offsets * precisions, precisions / -2
+    linear = np.column_stack([log_peaks - remoteness / 2, offsets * precisions])
+    quadratic = precisions / -2
 
     def multiplied_out(z: Array) -> Array:
         """Serve all classes with two matrix products."""
-        return z @ linear.T + z**2 @ quadratic.T + constant
+        scores = linear @ z
+        scores += quadratic @ np.square(z[1:])
+        return scores
 
     return (origin, class_by_class) if remoteness.max() > _CANCELLING else (centre, multiplied_out)
 
@@ -118,13 +121,22 @@ def classify_gaussian(
 
     def work(blocks: Blocks) -> None:
         for block, z in blocks:
-            scores = log_densities(z[1:].T)
-            if not np.isfinite(scores).all():
+            scores = log_densities(z)
+            best = scores.max(axis=0)
+            if not np.isfinite(best).all():
                 refuse_overflow(y, name)
-            codes[block] = scores.argmax(axis=1)
+            codes[block] = _first_true(scores == best)
             if posteriors is not None:
-                densities = np.exp(scores - scores.max(axis=1, keepdims=True))
-                posteriors[block] = densities / densities.sum(axis=1, keepdims=True)
+                densities = np.exp(scores - best)
+                posteriors[block] = (densities / densities.sum(axis=0)).T
 
-    over_blocks(y, Space(centre), work)
+    over_blocks(y, Space(centre), work, held=3 * len(model.priors))
     return codes
+
+
+def _first_true(matches: Array) -> Array:
+    """Return ``matches.argmax(axis=0)``, which NumPy takes several times as long to find."""
+    count = len(matches)
+    # The earlier a row, the higher its rank, so the highest rank among the matches is the first.
+    ranks = np.arange(count, 0, -1, dtype=np.min_scalar_type(count))
+    return count - (matches * ranks[:, None]).max(axis=0)

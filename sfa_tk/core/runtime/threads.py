@@ -25,6 +25,9 @@ Result = TypeVar("Result")
 _SCRATCH_LIMIT = 400 << 20
 # BLAS does not thread matrices up to the first size, and its threads pay beyond the second.
 _TINY, _MIDDLING = 24, 1000
+# NumPy copies rows that are shorter than its buffer before it works on them. With the usual size
+# that hits the blocks of a dozen columns or more, and costs two threads a sixth of their time.
+_UFUNC_BUFFER = 512
 # Most builds of BLAS have one limit for the whole process, so only one caller at a time may change
 # it. That caller's list of the usual thread counts is here. Unlike a lock, it shows who holds it.
 _claim: dict[str, list[int]] = {}
@@ -131,7 +134,11 @@ def _one_thread(counts: list[int]) -> Any:
 def _quietly(work: Callable[[Iterator[Item]], Result], items: Iterator[Item]) -> Result:
     """Run without overflow warnings, since callers check their results and name the cause."""
     with np.errstate(over="ignore", invalid="ignore"):
-        return work(items)
+        usual = np.setbufsize(_UFUNC_BUFFER)
+        try:
+            return work(items)
+        finally:
+            np.setbufsize(usual)
 
 
 def _run(

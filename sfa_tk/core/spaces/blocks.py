@@ -22,9 +22,9 @@ _MOST_ROWS = 16_384
 _EFFICIENT_ROWS, _MOST_CELLS = 1024, 1 << 23
 
 
-def block_width(space: Space, x: Table) -> int:
+def block_width(space: Space, x: Table, rows: int | None = None, held: int = 0) -> int:
     """Return the rows per block: few enough for the cache, enough to keep BLAS efficient."""
-    rows, widest = len(x), max(space.dim + 1, x.shape[1])
+    rows, widest = rows or len(x), max(space.dim + 1, x.shape[1], held)
     cached = min(_CACHED_CELLS // widest, _MOST_ROWS)
     width = max(cached, min(_EFFICIENT_ROWS, _MOST_CELLS // widest), 8)
     if rows > 2 * width:
@@ -40,6 +40,7 @@ def over_blocks(
     work: Callable[[Blocks], Result],
     reach: int = 0,
     scratch_bytes: int = 0,
+    held: int = 0,
 ) -> list[Result]:
     """Call `work` once per thread, with that thread's share of the blocks.
 
@@ -54,13 +55,15 @@ def over_blocks(
         z also holds so many of the following rows, as far as they exist.
     scratch_bytes : int
         The memory that one call of `work` needs.
+    held : int
+        How many numbers `work` holds for each row of a block, if that is more than the features.
 
     Returns
     -------
     list
         What each call returned, in the order of the rows.
     """
-    width = block_width(space, x)
+    width = block_width(space, x, held=held)
 
     def filled(part: Iterator[slice]) -> Blocks:
         buffer = space.buffer(width + reach)

@@ -13,7 +13,8 @@ from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.runtime.threads import single_threaded
 from sfa_tk.core.spaces.blocks import Blocks, block_width, over_blocks
 from sfa_tk.core.spaces.space import Space, typical_row
-from sfa_tk.core.stats.graphs import Graph
+from sfa_tk.core.stats import paired
+from sfa_tk.core.stats.graphs import Chain, Graph
 from sfa_tk.core.stats.moments import Moments, Sums, weigh
 from sfa_tk.core.stats.outliers import farthest_outlier
 from sfa_tk.core.stats.quartic import cheapest_gram
@@ -68,7 +69,11 @@ def _block_sums(space: Space | None, graph: Graph, source: Source) -> Sums:
         return signal, edges
 
     with single_threaded() if dim >= 16 and len(x) * dim**2 < _BRIEF_PASS else nullcontext():
-        parts = over_blocks(x, features, work, graph.reach, 8 * dim * (4 * dim + 3 * width))
+        scratch_bytes = 8 * dim * (4 * dim + 3 * width)
+        if graph == Chain() and len(x) >= paired.LEAST_ROWS:
+            parts = paired.paired_parts(source, features, products, scratch_bytes)
+        else:
+            parts = over_blocks(x, features, work, graph.reach, scratch_bytes)
     signal, edges = (reduce(operator.iadd, totals) for totals in zip(*parts))
     signal = products.matrix(signal)
     # Any NaN or infinity in x reaches the diagonal, so x needs no pass of its own.

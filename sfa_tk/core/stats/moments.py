@@ -10,6 +10,9 @@ import numpy as np
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.stats.outliers import Outlier
 
+# Picking out columns is faster than a pass over all of them up to this share.
+_SPARSE = 0.1
+
 
 class Moments(NamedTuple):
     """The number or total weight of rows, their mean, and their centred outer products' sum.
@@ -86,7 +89,23 @@ def gram(z: Array) -> Array:
 
 def weigh(z: Array, weights: Array) -> None:
     """Scale the columns of `z` so that their products carry the weights, which may be booleans."""
-    if weights.dtype != bool:
-        z *= np.sqrt(weights)
-    # Multiplying by zero would not remove a NaN.
-    z[:, np.flatnonzero(weights == 0)] = 0.0
+    if weights.dtype == bool:
+        z[:, np.flatnonzero(~weights)] = 0.0
+    else:
+        scale_columns(z, np.sqrt(weights))
+
+
+def scale_columns(z: Array, factors: Array) -> None:
+    """Multiply the columns of `z` by the factors. A factor of zero removes a NaN too."""
+    changed = np.flatnonzero(factors != 1)
+    if len(changed) < _SPARSE * len(factors):
+        z[:, changed] *= factors[changed]
+    else:
+        z *= factors
+    z[:, changed[factors[changed] == 0]] = 0.0
+
+
+def harmonic_mean(u: Array, v: Array) -> Array:
+    """Return the weight of a difference of two rows, which is zero if that of either is."""
+    total = u + v
+    return 2 * u * (v / np.where(total > 0, total, 1.0))

@@ -18,8 +18,8 @@ from sfa_tk.core.stats.moments import Sums
 # It returns None to have the rows wait longer.
 Measure = Callable[[Any, Source], Any]
 
-# For so many rows, the fixed cost of a pass no longer matters.
-_BATCH_ROWS = 4096
+# For so many numbers or chunks, the fixed cost of a pass no longer matters.
+_BATCH_CELLS, _BATCH_CHUNKS = 200_000, 256
 
 
 class Stream(NamedTuple):
@@ -38,9 +38,10 @@ class Stream(NamedTuple):
     def add(
         self, chunk: Source, measure: Measure, batch_rows: int = 0, gaps: bool = False
     ) -> Stream:
-        """Return the stream with one more chunk. Rows wait until there are `batch_rows`."""
+        """Return the stream with one more chunk. At least `batch_rows` rows wait."""
         rows = self.waiting_rows + len(chunk.x)
-        if rows < max(batch_rows, _BATCH_ROWS, 2 * self.declined_rows):
+        worth_a_pass = rows * chunk.x.shape[1] >= _BATCH_CELLS or len(self.waiting) >= _BATCH_CHUNKS
+        if rows < max(batch_rows, 2 * self.declined_rows) or not worth_a_pass:
             copy = chunk.copied()
             # A chunk that may cause an error must cause it now.
             if is_moderate(copy.x) or (gaps and _is_sound_but_for_gaps(copy)):

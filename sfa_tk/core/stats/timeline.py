@@ -12,6 +12,7 @@ from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array, Subset, Table
 from sfa_tk.core.spaces.delays import Delayed
 from sfa_tk.core.stats.clock import sequence_order, steps_between, usual_interval
+from sfa_tk.core.stats.moments import harmonic_mean
 
 
 class Timeline(NamedTuple):
@@ -46,7 +47,7 @@ class Timeline(NamedTuple):
     def linked(self, source: Source) -> Source:
         """Return arranged rows, with their delays, and the marks for a `Chain`.
 
-        A link weighs as much as the lighter of its rows. A row without any link has no weight,
+        A link weighs the harmonic mean of its rows. A row without any link has no weight,
         since its variance would make noise look slow.
         """
         return source.map(self._linked_block, self.memory)
@@ -74,7 +75,7 @@ class Timeline(NamedTuple):
             links, weights = links & ~earlier, weights & ~_ends(earlier)
         if given is not None:
             given = given[rows]
-            links, weights = links * np.minimum(given, np.roll(given, -1)), weights * given
+            links, weights = links * harmonic_mean(given, np.roll(given, -1)), weights * given
         late = (steps > 1) & (steps_between(source, None, 2) == 1) if self.interval else steps < 0
         marks = {"weights": weights, "links": links, "new": new, "late": late[rows]}
         return replace(source, x=x, marks={**marks, "complete": complete[rows]})
