@@ -47,7 +47,6 @@ def reader_cases(folder, scale):
     for title, frame, written, read in [
         ("4 decimals", table.round(4), {}, {}),
         ("17 digits", table, {}, {}),
-        ("17 digits, pandas exact too", table, {}, {"float_precision": "round_trip"}),
         ("decimal commas", table.round(4), german, german),
         ("4 decimals", labelled_frame(max(rows // 100, 50), 2000).round(4), {}, {}),
     ]:

@@ -68,7 +68,8 @@ def as_floats(sheet: Sheet, block: Block, numeric: list[int], decimal: str) -> A
         cells = values.ravel().tolist()
         read = [cell if type(cell) is float else _number(sheet, cell, decimal) for cell in cells]
         values = np.array(read, dtype=np.float64).reshape(values.shape)
-    for row, column in np.argwhere(np.isinf(values))[:1]:
+    if np.isinf(values).any():
+        row, column = np.argwhere(np.isinf(values))[0]
         place, cell = (block.row_numbers[row], numeric[column]), str(block.numeric[row, column])
         if _OTHER_MARK[decimal] in cell and is_number(cell.replace(decimal, "")):
             raise _ambiguous(sheet, *place, cell, _OTHER_MARK[decimal])

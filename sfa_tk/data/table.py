@@ -224,7 +224,8 @@ class Table:
 
     def require_complete(self, rows: Rows) -> None:
         """Refuse missing values."""
-        for row, column in np.argwhere(np.isnan(rows.x))[:1]:
+        if np.isnan(rows.x).any():
+            row, column = np.argwhere(np.isnan(rows.x))[0]
             empty = np.isnan(rows.x[:, column]).all()
             remedy = f"Leave the empty column out with {self.sheet.option('ignore')}."
             raise self.sheet.error(

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import codecs
 import csv
 import io
 import json
@@ -12,6 +13,7 @@ from itertools import groupby, islice
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
+from sfa_tk.data.arrow_text import whole_block
 from sfa_tk.data.cells import filled, is_missing, is_number, is_quantity, is_value
 from sfa_tk.data.reading import Reading
 from sfa_tk.data.sheet import Block, Layout, Row, Sheet, other_positions
@@ -57,6 +59,12 @@ class TextSheet(Sheet):
         """Yield the data."""
         start, blank = layout.rows[0][0], self.delimiter + " \t\n"
         file, parser = self._lines(start), _FastParser(self, layout, numeric, decimal)
+        if codecs.lookup(self._encoding).name in ("utf-8", "utf-8-sig"):
+            gap_marks = parser.gap_marks
+            whole = whole_block(self._content, self.delimiter, decimal, gap_marks, layout, numeric)
+            if whole:
+                yield whole
+                return
         while lines := file.readlines(_BLOCK_CHARACTERS):
             kept = [i for i, line in enumerate(lines) if line.lstrip(blank)]
             numbers, start = start + np.array(kept, dtype=np.intp), start + len(lines)
