@@ -7,6 +7,8 @@ form of the familiar r_i / (1 - leverage_i), and it is exact for a fixed penalty
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+
 import numpy as np
 
 from sfa_tk.core.inputs.views import EPS, Array
@@ -49,6 +51,13 @@ class LeaveOut:
             _, starts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
             for size in np.unique(sizes[sizes > 1]):
                 self._batches.append(order[starts[sizes == size, None] + np.arange(size)])
+
+    def scaled_blocks(self, factor: Array, scales: Array) -> Iterator[Array]:
+        """Yield the `blocks` of ``factor * sqrt(scale)`` for each row of `scales`."""
+        if self._batches:
+            return (self.blocks(factor * np.sqrt(scale)) for scale in scales)
+        # Without groups only the diagonals are needed, and one product gives them all.
+        return iter(scales @ (factor**2).T)
 
     def blocks(self, factor: Array) -> Array:
         """Return the entries of ``factor @ factor.T`` that lie within groups, as one vector."""

@@ -57,14 +57,17 @@ def kernel_ridge(gram: Array, rows: LeaveOut, shrinkages: Sequence[float]) -> Gr
     wanted = rows.targets - rows.priors
     loadings = vectors.T @ (wanted * rows.roots)
 
-    def trial(shrinkage: float) -> tuple[float, float, float, Array, Array]:
-        penalty = max(shrinkage * variance, _FLOOR * total)
-        unexplained = penalty / (values + penalty)
-        scores = wanted - vectors @ (unexplained[:, None] * loadings) / rows.roots
-        left_out = rows.predictions(scores, rows.blocks(vectors * np.sqrt(unexplained)))
-        return rows.loss(left_out), shrinkage, penalty, scores, left_out
+    penalties = np.maximum(np.multiply(shrinkages, variance), _FLOOR * total)
+    unexplained = penalties[:, None] / (values + penalties[:, None])
 
-    loss, shrinkage, penalty, scores, left_out = min(map(trial, shrinkages), key=lambda t: t[0])
+    def trial(number: int, blocks: Array) -> tuple[float, int, Array, Array]:
+        scores = wanted - vectors @ (unexplained[number, :, None] * loadings) / rows.roots
+        left_out = rows.predictions(scores, blocks)
+        return rows.loss(left_out), number, scores, left_out
+
+    trials = map(trial, range(len(penalties)), rows.scaled_blocks(vectors, unexplained))
+    loss, best, scores, left_out = min(trials, key=lambda t: t[0])
+    shrinkage, penalty = shrinkages[best], penalties[best]
     weights = (loadings.T * ((values > 0) / (values + penalty))) @ vectors.T * rows.roots.T
     return GramFit(shrinkage, mean, weights, scores, left_out, loss)
 

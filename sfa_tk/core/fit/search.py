@@ -142,18 +142,16 @@ def ranked(
     sample = sample.condensed()
     with single_threaded():
         fits = _screened(kernels, sample.thinned(SCREENING_ROWS), shrinkage, verbose)
-        if len(sample.x) <= SCREENING_ROWS:
-            return fits
-        part = sample.thinned(TUNING_ROWS)
-        finalists = {id(f): f for f in fits[:FINALISTS] + _best_of_each_kind(fits)}.values()
-        fits = [_finalist(f.kernel, part, f.fit.shrinkage) for f in finalists]
-        fits = _best_of_each_kind(sorted(fits, key=_loss))
-        limit = _HOPELESS * fits[0].loss
-        # Bumps that are still too wide for the classes' detail can look hopeless.
-        fits = [
-            _tuned(f, part, shrinkage is None) for f in fits if f.kernel.gamma or f.loss <= limit
-        ]
-        return sorted(fits, key=_loss)
+    if len(sample.x) <= SCREENING_ROWS:
+        return fits
+    part = sample.thinned(TUNING_ROWS)
+    finalists = {id(f): f for f in fits[:FINALISTS] + _best_of_each_kind(fits)}.values()
+    fits = [_finalist(f.kernel, part, f.fit.shrinkage) for f in finalists]
+    fits = _best_of_each_kind(sorted(fits, key=_loss))
+    limit = _HOPELESS * fits[0].loss
+    # Bumps that are still too wide for the classes' detail can look hopeless.
+    fits = [_tuned(f, part, shrinkage is None) for f in fits if f.kernel.gamma or f.loss <= limit]
+    return sorted(fits, key=_loss)
 
 
 def _screened(

@@ -14,6 +14,7 @@ import numpy as np
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.tables import row_blocks
 from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.runtime.threads import single_threaded
 
 # More rows than this, or than a third of their class, are a cluster that new rows will fall into.
 MOST_COPIES, _LEAST_SPECIMENS = 24, 3
@@ -43,7 +44,9 @@ def near_copies(x: Array, codes: Array, source: Source, class_rows: Array) -> tu
         varying = (np.ptp(x, axis=0) > 0) & (deviations > 0)
         scale = 1 / np.where(varying, deviations * np.sqrt(varying.sum()), np.inf)
     numbered = replace(source, marks={**source.marks, "numbers": np.arange(len(source))})
-    squares, numbers = numbered.reduce(partial(_neighbours, x, codes, scale), _nearest)
+    # The products are small, and BLAS's threads would spin on into the search that follows.
+    with single_threaded():
+        squares, numbers = numbered.reduce(partial(_neighbours, x, codes, scale), _nearest)
     order = np.argsort(squares, axis=1)
     distances = np.sqrt(np.maximum(np.take_along_axis(squares, order, 1), _RESOLUTION**2))
     inner, outer, sizes = distances[:, :-1], distances[:, 1:], np.arange(1, MOST_COPIES + 1)

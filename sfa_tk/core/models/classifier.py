@@ -40,16 +40,22 @@ class Classifier(NamedTuple):
 
     def logits(self, x: Table, name: str) -> Array:
         """Return the log-probabilities of the classes, up to a constant in each row."""
-        rule = self.rule
-        return rule.gain * rule.evidence(self._mixed(rule.slopes, x, name)) + rule.base
+        logits = self.rule.evidence(self._mixed(self.rule.slopes, x, name))
+        logits *= self.rule.gain
+        logits += self.rule.base
+        return logits
 
     def probabilities(self, x: Table, name: str) -> Array:
         """Return the probabilities of the classes."""
         return softmax(self.logits(x, name))
 
     def _mixed(self, mix: Array, x: Table, name: str) -> Array:
+        """Return the scores times ``mix.T``, by mixing the rows' scores or the weights if fewer."""
         first, *rest = (
-            FeatureMap(space, mean, mix @ w).apply(x, name) for space, mean, w in self.terms
+            term.apply(x, name) @ mix.T
+            if len(x) < term.space.dim
+            else term._replace(weights=mix @ term.weights).apply(x, name)
+            for term in self.terms
         )
         return sum(rest, first)
 
