@@ -7,11 +7,14 @@ principal components are V2.8's choice, so they stand unless they are clearly wo
 from __future__ import annotations
 
 import logging
+from collections.abc import Callable, Iterator
 from contextlib import suppress
+from copy import deepcopy
+from typing import NamedTuple
 
 import numpy as np
 
-from sfa_tk.classify.components import telling_components
+from sfa_tk.classify.components import principal_components, telling_components
 from sfa_tk.classify.gauss_handle import predicted_codes, trained_classifier
 from sfa_tk.classify.plan import Plan, planned
 from sfa_tk.classify.sfaPBootstrap import augmented
@@ -31,8 +34,8 @@ _FOLDS = 5
 # So many held-out rows show any difference that matters, so large sets need only one fold.
 _ENOUGH_ROWS = 400
 # A rival must win by so many standard deviations. A few rows can seldom prove that much, so less
-# is asked of one that halves the mistakes.
-_CLEARLY, _CLEARLY_IF_HALVED = 2.0, 1.5
+# is asked where there is little to lose: it must halve mistakes that are at least this common.
+_CLEARLY, _CLEARLY_IF_HALVED, _FAILING = 2.0, 1.5, 0.25
 # A trial may have too few components for the outputs that opts asks for or for the user's
 # expansion, or its fold may lack the rows that vary. A fault of the whole shows in the real run.
 _UNFIT = (ValueError, IndexError)
@@ -47,50 +50,74 @@ def chosen_components(data: TrainingSet, plan: Plan) -> tuple[Plan, Whitening | 
     for size in sorted({min(size, count) for size in _SIZES}):
         with suppress(*_UNFIT):
             rivals[size] = planned(data, plan.opts, size)
-    principal, telling = _held_out_mistakes(data, plan, rivals)
+    folds = list(_folds(data, count))
+    mistakes = _mistakes(folds, plan, lambda fold: fold.principal)
+    if not _clearly_fewer(np.zeros_like(mistakes), mistakes):
+        return plan, None
+    telling = {
+        size: _mistakes(folds, rival, lambda fold: fold.telling) for size, rival in rivals.items()
+    }
     size = min(telling, key=lambda size: telling[size].sum())
-    if not _clearly_fewer(telling[size], principal):
+    if not _clearly_fewer(telling[size], mistakes):
+        return plan, None
+    # Having fewer components is enough to win on a fold, whose rows are fewer than the whole's. So
+    # the rival must also beat as few principal ones.
+    if not _clearly_fewer(telling[size], _mistakes(folds, rivals[size], lambda f: f.principal)):
         return plan, None
     logger.info("%d telling components classify better than %d principal ones", size, count)
-    return rivals[size], telling_components(data, size)
+    return rivals[size], telling_components(data, size, principal_components(data.x))
 
 
 def _clearly_fewer(mistakes: Array, others: Array) -> bool:
     """Compare two sets of mistakes on the same rows, by McNemar's test."""
     gain, deviation = others.sum() - mistakes.sum(), np.sqrt(np.sum(mistakes != others))
-    halved = 2 * mistakes.sum() <= others.sum()
-    return bool(gain > (_CLEARLY_IF_HALVED if halved else _CLEARLY) * deviation)
+    rescued = 2 * mistakes.sum() <= others.sum() >= _FAILING * len(others)
+    return bool(gain > (_CLEARLY_IF_HALVED if rescued else _CLEARLY) * deviation)
 
 
-def _held_out_mistakes(
-    data: TrainingSet, plan: Plan, rivals: dict[int, Plan]
-) -> tuple[Array, dict[int, Array]]:
-    """Mark the rows that the principal components get wrong, and those that each rival does."""
-    x, labels = data
-    folds = np.empty(len(x), dtype=np.intp)
-    folds[np.concatenate(labels.members())] = np.arange(len(x)) % _FOLDS
+class _Fold(NamedTuple):
+    """Rows to train on, their components of both kinds, and the rows that are held out."""
+
+    train: TrainingSet
+    principal: Whitening
+    telling: Whitening
+    test: TrainingSet
+
+
+def _folds(data: TrainingSet, count: int) -> Iterator[_Fold]:
+    labels = data.labels
+    numbers = np.empty(len(data.x), dtype=np.intp)
+    numbers[np.concatenate(labels.members())] = np.arange(len(numbers)) % _FOLDS
     # Every class must keep two rows to train on.
-    folds[labels.counts[labels.codes] <= 2] = -1
-    principal, telling = np.zeros(len(x), bool), {size: np.zeros(len(x), bool) for size in rivals}
-    for fold in np.unique(folds[folds >= 0])[: -(-_ENOUGH_ROWS * _FOLDS // len(x))]:
-        held, kept = np.flatnonzero(folds == fold), np.flatnonzero(folds != fold)
-        train, test = _rows(data, kept), Subset(x, held)
+    numbers[labels.counts[labels.codes] <= 2] = -1
+    for number in np.unique(numbers[numbers >= 0])[: -(-_ENOUGH_ROWS * _FOLDS // len(numbers))]:
+        train, test = _rows(data, numbers != number), _rows(data, numbers == number)
         with suppress(*_UNFIT):
-            white = telling_components(train, max(rivals))
-            principal[held] = _predicted(train, plan, None, test) != labels.codes[held]
-            for size, rival in rivals.items():
-                predicted = _predicted(train, rival, white.select(slice(size)), test)
-                telling[size][held] = predicted != labels.codes[held]
-    return principal, telling
+            white = principal_components(train.x)
+            telling = telling_components(train, count, white)
+            # A copy lets go of the other components, which for wide data are large.
+            yield _Fold(train, deepcopy(white.select(slice(count))), telling, test)
 
 
-def _rows(data: TrainingSet, rows: Array) -> TrainingSet:
+def _mistakes(folds: list[_Fold], plan: Plan, components: Callable[[_Fold], Whitening]) -> Array:
+    """Mark the held-out rows that the planned classification gets wrong with these components."""
+    first = slice(range_size(plan.pp_range))
+    wrong = [
+        _predicted(fold.train, plan, components(fold).select(first), fold.test.x)
+        != fold.test.labels.codes
+        for fold in folds
+    ]
+    return np.concatenate([np.zeros(0, dtype=bool), *wrong])
+
+
+def _rows(data: TrainingSet, chosen: Array) -> TrainingSet:
+    rows = np.flatnonzero(chosen)
     codes = data.labels.codes[rows]
     labels = data.labels._replace(codes=codes, counts=np.bincount(codes))
     return TrainingSet(Subset(data.x, rows), labels)
 
 
-def _predicted(train: TrainingSet, plan: Plan, white: Whitening | None, test: Table) -> Array:
+def _predicted(train: TrainingSet, plan: Plan, white: Whitening, test: Table) -> Array:
     """Return the class of each test row, or no class if the trial cannot be made."""
     try:
         # The default pars never warn, and leave the user's random generator alone.

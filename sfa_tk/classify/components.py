@@ -34,13 +34,12 @@ def principal_components(x: Table) -> Whitening:
     return principal(spread_of(x, "x"), rounding_unit(x), "x", TOOLKIT_CUTOFF)
 
 
-def telling_components(data: TrainingSet, count: int) -> Whitening:
-    """Return up to `count` white components, the most telling first.
+def telling_components(data: TrainingSet, count: int, white: Whitening) -> Whitening:
+    """Return up to `count` white components, the most telling first, given the principal ones.
 
     Each is the candidate whose score, times the share of its variance that the earlier ones leave
     unexplained, is the largest.
     """
-    white = principal_components(data.x)
     members = data.labels.members()
     share = max(_SAMPLE_ROWS // len(members), 2)
     # Thinning only the large classes lets a rare one be heard.

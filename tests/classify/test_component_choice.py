@@ -6,9 +6,10 @@ import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import loadmat, savemat
+from sklearn.model_selection import train_test_split
 
 import sfa_tk as tk
-from sfa_tk.classify.components import telling_components
+from sfa_tk.classify.components import principal_components, telling_components
 from sfa_tk.classify.training_set import training_set
 
 TEST_ROWS = 600
@@ -76,7 +77,7 @@ def test_an_outlier_does_not_hide_the_telling_column():
 def test_a_rare_class_among_many_rows_is_heard():
     x, labels = noise(200_000), np.arange(200_000 + TEST_ROWS) < 30
     x[:, 3] = (x[:, 3] + 2 * labels) / 1000
-    first = telling_components(training_set(x, labels), 1).W[0]
+    first = telling_components(training_set(x, labels), 1, principal_components(x)).W[0]
     assert abs(np.corrcoef(x @ first, x[:, 3])[0, 1]) > 0.99
 
 
@@ -159,3 +160,13 @@ def test_data_that_vary_in_a_single_row():
     x = np.zeros((20, 15))
     x[0] = 1
     assert tk.sfaClassModel(x, np.arange(20) % 2, None, {"ncalpha": 0}).hdl.pp_range == 1
+
+
+@pytest.mark.parametrize("seed", [1, 5])
+def test_having_fewer_components_does_not_make_a_rival_win(seed):
+    # Four fifths of 180 rows are close to the bootstrap's threshold, where 12 components do badly.
+    x, labels, *_ = tk.dataLoad({"verbose": 0}, {"dataset": "libras", "tstfrac": 0})
+    x, _, labels, _ = train_test_split(
+        x, labels, train_size=180, stratify=labels, random_state=seed
+    )
+    assert tk.sfaClassModel(x, labels).hdl.pp_range == 12
