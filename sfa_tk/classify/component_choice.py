@@ -7,7 +7,7 @@ principal components are V2.8's choice, so they stand unless they are clearly wo
 from __future__ import annotations
 
 import logging
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
 from copy import deepcopy
 from typing import NamedTuple
@@ -20,7 +20,7 @@ from sfa_tk.classify.plan import Plan, planned
 from sfa_tk.classify.sfaPBootstrap import augmented
 from sfa_tk.classify.trained_sfa import trained_sfa
 from sfa_tk.classify.training_set import TrainingSet
-from sfa_tk.core.inputs.views import Array, Subset, Table
+from sfa_tk.core.inputs.views import Array, Subset
 from sfa_tk.core.spaces.whitening import Whitening
 from sfa_tk.matlab.arguments import is_nothing, range_size
 from sfa_tk.matlab.options import Pars
@@ -35,7 +35,7 @@ _FOLDS = 5
 _ENOUGH_ROWS = 400
 # A rival must win by so many standard deviations. A few rows can seldom prove that much, so less
 # is asked where there is little to lose: it must halve mistakes that are at least this common.
-_CLEARLY, _CLEARLY_IF_HALVED, _FAILING = 2.0, 1.5, 0.25
+_CLEARLY, _CLEARLY_IF_HALVED, _FAILING = 2.0, 1.5, 0.3
 # A trial may have too few components for the outputs that opts asks for or for the user's
 # expansion, or its fold may lack the rows that vary. A fault of the whole shows in the real run.
 _UNFIT = (ValueError, IndexError)
@@ -51,18 +51,17 @@ def chosen_components(data: TrainingSet, plan: Plan) -> tuple[Plan, Whitening | 
         with suppress(*_UNFIT):
             rivals[size] = planned(data, plan.opts, size)
     folds = list(_folds(data, count))
-    mistakes = _mistakes(folds, plan, lambda fold: fold.principal)
+    mistakes = _mistakes(folds, plan, telling=False)
     if not _clearly_fewer(np.zeros_like(mistakes), mistakes):
         return plan, None
-    telling = {
-        size: _mistakes(folds, rival, lambda fold: fold.telling) for size, rival in rivals.items()
-    }
+    telling = {size: _mistakes(folds, rival, telling=True) for size, rival in rivals.items()}
     size = min(telling, key=lambda size: telling[size].sum())
     if not _clearly_fewer(telling[size], mistakes):
         return plan, None
-    # Having fewer components is enough to win on a fold, whose rows are fewer than the whole's. So
-    # the rival must also beat as few principal ones.
-    if not _clearly_fewer(telling[size], _mistakes(folds, rivals[size], lambda f: f.principal)):
+    # Having fewer components is enough for a modest win on a fold, which has fewer rows than the
+    # whole. Such a rival must also beat as few principal components.
+    modest = 2 * telling[size].sum() > mistakes.sum()
+    if modest and not _clearly_fewer(telling[size], _mistakes(folds, rivals[size], telling=False)):
         return plan, None
     logger.info("%d telling components classify better than %d principal ones", size, count)
     return rivals[size], telling_components(data, size, principal_components(data.x))
@@ -99,14 +98,9 @@ def _folds(data: TrainingSet, count: int) -> Iterator[_Fold]:
             yield _Fold(train, deepcopy(white.select(slice(count))), telling, test)
 
 
-def _mistakes(folds: list[_Fold], plan: Plan, components: Callable[[_Fold], Whitening]) -> Array:
-    """Mark the held-out rows that the planned classification gets wrong with these components."""
-    first = slice(range_size(plan.pp_range))
-    wrong = [
-        _predicted(fold.train, plan, components(fold).select(first), fold.test.x)
-        != fold.test.labels.codes
-        for fold in folds
-    ]
+def _mistakes(folds: list[_Fold], plan: Plan, telling: bool) -> Array:
+    """Mark the held-out rows that the plan gets wrong, on telling or on principal components."""
+    wrong = [_predicted(fold, plan, telling) != fold.test.labels.codes for fold in folds]
     return np.concatenate([np.zeros(0, dtype=bool), *wrong])
 
 
@@ -117,14 +111,16 @@ def _rows(data: TrainingSet, chosen: Array) -> TrainingSet:
     return TrainingSet(Subset(data.x, rows), labels)
 
 
-def _predicted(train: TrainingSet, plan: Plan, white: Whitening, test: Table) -> Array:
-    """Return the class of each test row, or no class if the trial cannot be made."""
+def _predicted(fold: _Fold, plan: Plan, telling: bool) -> Array:
+    """Return the class of each held-out row, or no class if the trial cannot be made."""
     try:
         # The default pars never warn, and leave the user's random generator alone.
-        train = augmented(train, plan, Pars())
-        hdl = trained_sfa(train, plan, white)[0]
+        train = augmented(fold.train, plan, Pars())
+        # The principal components are those of the rows with their noisy copies, if they get any.
+        principal = fold.principal if len(train.x) == len(fold.train.x) else None
+        hdl = trained_sfa(train, plan, fold.telling if telling else principal)[0]
         y = outputs(hdl, train.x, "x", plan.gaussdim)
         hdg = trained_classifier(y, "x", train.labels, plan.classifier)[0]
-        return predicted_codes(hdg, outputs(hdl, test, "x", plan.gaussdim), "x")
+        return predicted_codes(hdg, outputs(hdl, fold.test.x, "x", plan.gaussdim), "x")
     except _UNFIT:
-        return np.full(len(test), -1)
+        return np.full(len(fold.test.x), -1)

@@ -10,8 +10,9 @@ import numpy as np
 from sfa_tk.core.inputs.frames import is_frame
 from sfa_tk.core.inputs.marks import as_groups, as_times, as_weights, index_times, mark_array
 from sfa_tk.core.inputs.source import Source, joined
+from sfa_tk.core.inputs.views import Joined
 from sfa_tk.estimators.dask_source import source_of
-from sfa_tk.estimators.validation import is_dask
+from sfa_tk.estimators.validation import checked_table, is_dask
 
 _CHECKS = {"times": as_times, "groups": as_groups, "weights": as_weights}
 
@@ -45,7 +46,7 @@ def series_source(
     """
     if is_sequences(X):
         source = _joined_sequences(estimator, X, reset, verbose)
-        marks = {key: flattened(value, [*map(len, X)]) for key, value in marks.items()}
+        marks = {key: flattened(v, [*map(len, X)]) for key, v in marks.items() if v is not None}
     else:
         source = _indexed_source(estimator, X, reset, verbose)
     checked = {
@@ -75,7 +76,24 @@ def _indexed_source(estimator: Any, X: Any, reset: bool, verbose: bool) -> Sourc
     return source if times is None else replace(source, marks={"times": times})
 
 
+def _are_alike_arrays(X: Any) -> bool:
+    """Tell whether the sequences are NumPy arrays of numbers that differ only in length."""
+    if not all(type(x) is np.ndarray and x.size for x in X):
+        return False
+    return (
+        len({(x.dtype, x.shape[1:]) for x in X}) == 1
+        and X[0].ndim == 2
+        and X[0].dtype.kind in "fiub"
+    )
+
+
 def _joined_sequences(estimator: Any, X: Any, reset: bool, verbose: bool) -> Source:
+    X = list(X)
+    if _are_alike_arrays(X):
+        # Checking each of thousands of short sequences would take longer than the fit.
+        checked_table(estimator, X[0], reset=reset)
+        rows = Joined(X, [f"X[{i}]" for i in range(len(X))])
+        return Source(rows, "X", starts=rows.offsets[:-1], verbose=verbose)
     sources: list[Source] = []
     for i, x in enumerate(X):
         if len(x) if is_frame(x) else np.shape(x)[:1] != (0,):

@@ -84,7 +84,7 @@ class Source:
     def copied(self) -> Source:
         """Return the same rows as float64, in memory of their own."""
         rows = np.array(self.take(slice(None)), np.float64, order="C")
-        marks = {key: np.array(mark) for key, mark in self.marks.items()}
+        marks = self.marks and {key: np.array(mark) for key, mark in self.marks.items()}
         return Source(rows, self.name, marks, self.starts)
 
     def reordered(self, order: Array) -> Source:
@@ -108,7 +108,8 @@ def joined(sources: Sequence[Source]) -> Source:
         return sources[0]
     starts, rows = [], 0
     for source in sources:
-        starts += [rows + start for start in source.starts]
+        for start in source.starts:
+            starts.append(rows + start)
         rows += len(source.x)
     keys = {key for source in sources for key in source.marks}
     marks = {key: np.concatenate([_mark(source, key) for source in sources]) for key in keys}

@@ -13,6 +13,8 @@ from sfa_tk.core.inputs.views import Array, Columns, Mapped, Table, View, origin
 
 # A scan reads so many numbers at a time, which keeps its temporaries in the cache.
 _SCAN_CELLS = 1 << 18
+# So many rows tell a column's centre and spread well enough to sum about, and to spot outliers.
+_SAMPLE_ROWS = 64
 
 
 def as_real(values: Any, name: str) -> Array:
@@ -131,6 +133,14 @@ def row_blocks(rows: int, width: int) -> list[slice]:
 def scan_blocks(x: Table) -> list[slice]:
     """Cut `x` into slices whose temporaries stay small."""
     return row_blocks(len(x), max(1, _SCAN_CELLS // x.shape[1]))
+
+
+def sampled_rows(x: Table, weights: Array | None = None) -> Array:
+    """Return some evenly spaced rows, among those that have any weight, as float64."""
+    rows: Any = slice(None, None, 1 + len(x) // _SAMPLE_ROWS)
+    if weights is not None and not weights[rows].all():
+        rows = np.append(np.flatnonzero(weights[rows]) * rows.step, weights.argmax())
+    return np.asarray(x[rows], dtype=np.float64)
 
 
 def is_moderate(x: Array) -> bool:

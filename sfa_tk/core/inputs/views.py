@@ -87,7 +87,7 @@ class Joined(View):
         self.offsets = [0, *accumulate(map(len, parts))]
         self.shape = (self.offsets[-1], parts[0].shape[1])
         small = math.prod(self.shape) <= _JOINED_CELLS
-        self.whole = np.concatenate([part[:] for part in parts]) if small else None
+        self.whole = np.concatenate([*map(_whole, parts)]) if small else None
 
     def __getitem__(self, rows: slice | Array) -> Array:
         if self.whole is not None:
@@ -112,6 +112,10 @@ class Joined(View):
         return origin(self.parts[i], self.names[i], row - self.offsets[i], column)
 
 
+def _whole(x: Table) -> Array:
+    return x[:] if isinstance(x, View) else x
+
+
 def origin(x: Table, name: str, row: int, column: int) -> tuple[str, int, int]:
     """Return the name of the user's table that a cell of `x` stems from, and its place there."""
     return x.origin(name, row, column) if isinstance(x, View) else (name, row, column)
@@ -122,7 +126,8 @@ def rounding_unit(x: Table) -> float | Array:
     if isinstance(x, Columns):
         return np.array([rounding_unit(column) for column in x.columns])
     if isinstance(x, View):
-        return reduce(coarser, [EPS, *map(rounding_unit, x.parts)])
+        kinds = {getattr(part, "dtype", id(part)): part for part in x.parts}
+        return reduce(coarser, [EPS, *map(rounding_unit, kinds.values())])
     return float(np.finfo(x.dtype).eps) if x.dtype.char in "ef" else EPS
 
 

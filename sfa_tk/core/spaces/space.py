@@ -7,25 +7,22 @@ loop, and starts with a row of ones, so that its Gram matrix holds the count and
 from __future__ import annotations
 
 from collections.abc import Callable
+from itertools import accumulate, pairwise
 from typing import Any, Literal
 
 import numpy as np
 
+from sfa_tk.core.inputs.tables import sampled_rows
 from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.spaces.monomials import expanded_dim, fill_products
 
-# The mean of so many rows is well within a deviation of the whole mean.
-_TYPICAL_ROWS = 128
 # Beyond so many columns, transposing a block of rows misses the cache.
 _WIDE = 32
 
 
 def typical_row(x: Table, weights: Array | None = None) -> Array:
     """Return a point near the mean of the rows that count. Sums about it ignore offsets."""
-    chosen = np.arange(0, len(x), 1 + len(x) // _TYPICAL_ROWS)
-    if weights is not None:
-        chosen = np.append(chosen[weights[chosen] > 0], weights.argmax())
-    sample = np.asarray(x[chosen], dtype=np.float64)
+    sample = sampled_rows(x, weights)
     with np.errstate(all="ignore"):
         # Averaging about a row keeps a constant column exactly constant.
         return sample[0] + (sample - sample[0]).sum(axis=0) / len(sample)
@@ -43,9 +40,17 @@ class Space:
 
     def buffer(self, width: int) -> Array:
         """Return room for the features of `width` rows."""
-        z = np.empty((self.dim + 1, width), order=self.order)
-        z[0] = 1.0
-        return z
+        return self.buffers(width)[0]
+
+    def buffers(self, *widths: int) -> list[Array]:
+        """Return several. As one allocation, their memory is reused from call to call."""
+        size, ends = self.dim + 1, [0, *accumulate(widths)]
+        memory = np.empty(size * ends[-1])
+        pieces = (memory[size * start : size * end] for start, end in pairwise(ends))
+        buffers = [piece.reshape((size, w), order=self.order) for piece, w in zip(pieces, widths)]
+        for z in buffers:
+            z[0] = 1.0
+        return buffers
 
     @property
     def order(self) -> Literal["C", "F"]:

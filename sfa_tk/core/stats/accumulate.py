@@ -70,7 +70,7 @@ def _block_sums(space: Space | None, graph: Graph, source: Source) -> Sums:
 
     with single_threaded() if dim >= 16 and len(x) * dim**2 < _BRIEF_PASS else nullcontext():
         scratch_bytes = 8 * dim * (4 * dim + 3 * width)
-        if graph == Chain() and len(x) >= paired.LEAST_ROWS:
+        if graph == Chain() and paired.pays(len(x), dim):
             parts = paired.paired_parts(source, features, products, scratch_bytes)
         else:
             parts = over_blocks(x, features, work, graph.reach, scratch_bytes)

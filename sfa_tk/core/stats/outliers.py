@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sfa_tk.core.inputs.source import Source
-from sfa_tk.core.inputs.tables import cell_name, scan_blocks
+from sfa_tk.core.inputs.tables import cell_name, sampled_rows, scan_blocks
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.stats.rounding import rounding_floor
 
@@ -17,8 +17,6 @@ _HEAVY = 30
 # Outliers are at most this share of a column, and at least so many times as far out as the rest.
 # A tail that thins out gradually belongs to the signal.
 RARE, _ISOLATED = 0.01, 10
-# The bulk of a column is judged by so many of its values.
-_SAMPLE = 64
 # Each degree beyond the second spreads the variances of the bulk's monomials by about this factor.
 _SPREAD_PER_DEGREE = 100
 
@@ -42,9 +40,7 @@ def farthest_outlier(source: Source, variances: Array, degree: int) -> Outlier |
     if degree > 1 and variances.max() < _HEAVY:
         return None
     x, weights = source.x, source.marks.get("weights")
-    chosen = np.arange(0, len(x), 1 + len(x) // _SAMPLE)
-    chosen = chosen if weights is None else np.append(chosen[weights[chosen] > 0], weights.argmax())
-    sample = np.sort(np.asarray(x[chosen], dtype=np.float64), axis=0)
+    sample = np.sort(sampled_rows(x, weights), axis=0)
     tenth = len(sample) // 10
     medians, ranges = sample[len(sample) // 2], sample[-1 - tenth] - sample[tenth]
     # A column that is constant but for rare rows marks events, and loses nothing to them.

@@ -24,8 +24,13 @@ from sfa_tk.core.spaces.space import Space
 from sfa_tk.core.stats.moments import gram, harmonic_mean, scale_columns, weigh
 from sfa_tk.core.stats.quartic import PlainGram
 
-# With fewer rows, the third matrix costs more than is saved.
-LEAST_ROWS = 8192
+# With fewer rows or features, the third matrix and the extra calls cost more than is saved.
+_LEAST_ROWS, _LEAST_CELLS = 2048, 50_000
+
+
+def pays(rows: int, dim: int) -> bool:
+    """Tell whether pairing is faster than the plain sums."""
+    return rows >= _LEAST_ROWS and rows * dim >= _LEAST_CELLS
 
 
 def paired_parts(
@@ -39,7 +44,7 @@ def paired_parts(
 
     def work(blocks: Iterator[slice]) -> tuple[Array, Array]:
         doubled, inner, outer = products.zeros(), products.zeros(), products.zeros()
-        evens, odds, steps = space.buffer(width + 1), space.buffer(width), space.buffer(width)
+        evens, odds, steps = space.buffers(width + 1, width, width)
         for block in blocks:
             first, second = (slice(2 * block.start + i, 2 * block.stop, 2) for i in (0, 1))
             rows = x[first.start : first.stop + 1]

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -58,13 +58,11 @@ class Timeline(NamedTuple):
         usable = complete if given is None else complete & (given > 0)
         if self.delays:
             usable = usable & (ages(usable, steps) >= self.history)
-        x, rows, follows = self.delayed(source.x), slice(None), steps[1:] == 1
+        rows: Any = slice(None)
+        x, follows = self.delayed(source.x), steps[1:] == 1
         if self.lag > 1:
-            # Differences at a lag are first differences within each of `lag` interleaved strands.
-            positions = np.cumsum(steps, dtype=np.intp)
-            strands = np.cumsum(steps > self.lag) * self.lag + positions % self.lag
-            rows = np.argsort(strands, kind="stable")  # type: ignore[assignment]
-            x, follows = Subset(x, rows), np.diff(positions[rows]) == self.lag  # type: ignore[arg-type]
+            rows, follows = self._strands(steps)
+            x = Subset(x, rows)
         usable = usable[rows]
         links = np.append(follows & usable[:-1] & usable[1:], False)
         weights = _ends(links)
@@ -80,6 +78,18 @@ class Timeline(NamedTuple):
         marks = {"weights": weights, "links": links, "new": new, "late": late[rows]}
         return replace(source, x=x, marks={**marks, "complete": complete[rows]})
 
+    def _strands(self, steps: Array) -> tuple[Array, Array]:
+        """Return the rows in an order in which partners are neighbours, and which of those are.
+
+        Differences at a lag are first differences within each of `lag` interleaved strands.
+        """
+        positions = np.cumsum(steps, dtype=np.intp)
+        # Strands end with their sequence, so that neighbours in this order are near in memory.
+        strands = np.cumsum(steps > self.lag) * self.lag + positions % self.lag
+        # Small integers let NumPy use its radix sort.
+        rows = np.argsort(strands.astype(np.min_scalar_type(strands.max())), kind="stable")
+        return rows, np.diff(positions[rows]) == self.lag
+
     def delayed(self, x: Table) -> Table:
         """Return the rows with their delays."""
         return Delayed(x, self.delays, self.delay_step) if self.delays else x
@@ -87,12 +97,12 @@ class Timeline(NamedTuple):
     def tail(self, source: Source) -> Source:
         """Return the last rows of each open sequence of arranged rows, as the context of more."""
         start = source.starts[-1] if len(source.starts) else 0
-        ends = np.array([len(source)])
+        rows = np.arange(max(start, len(source) - self.memory), len(source))
         if "groups" in source.marks:
+            # A row is among the last of its group if the one `memory` rows on is of another.
             groups = source.marks["groups"][start:]
-            ends = np.append(start + 1 + np.flatnonzero(groups[1:] != groups[:-1]), ends)
-        lengths = np.minimum(np.diff(ends, prepend=start), self.memory)
-        rows = np.repeat(ends - np.cumsum(lengths), lengths) + np.arange(lengths.sum())
+            ending = np.flatnonzero(groups[: -self.memory] != groups[self.memory :])
+            rows = np.append(start + ending, rows)
         marks = {key: mark[rows] for key, mark in source.marks.items()}
         return Source(source.take(rows), source.name, {**marks, "context": rows >= 0})
 
