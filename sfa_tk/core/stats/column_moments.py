@@ -2,14 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from itertools import chain
+
 import numpy as np
 
 from sfa_tk.core.inputs.labels import Labels
 from sfa_tk.core.inputs.tables import refuse_overflow, scan_blocks
 from sfa_tk.core.inputs.views import Array, Subset, Table
+from sfa_tk.core.runtime.threads import share
 from sfa_tk.core.spaces.blocks import Blocks, over_blocks
 from sfa_tk.core.spaces.space import Space, typical_row
 from sfa_tk.core.stats.moments import Moments
+
+# Fewer rows are done before another thread has started.
+_ROWS_PER_THREAD = 20_000
 
 
 def column_moments(x: Table, name: str) -> tuple[Array, Array]:
@@ -28,8 +35,12 @@ def column_moments(x: Table, name: str) -> tuple[Array, Array]:
 
 def class_column_moments(x: Table, name: str, labels: Labels) -> tuple[Array, Array]:
     """Return the two results of `column_moments`, with one row per class."""
-    moments = [column_moments(Subset(x, rows), name) for rows in labels.members()]
-    means, squares = map(np.array, zip(*moments))
+
+    def work(classes: Iterator[Array]) -> list[tuple[Array, Array]]:
+        return [column_moments(Subset(x, rows), name) for rows in classes]
+
+    parts = share(work, labels.members(), max_workers=1 + len(x) // _ROWS_PER_THREAD)
+    means, squares = map(np.array, zip(*chain(*parts)))
     return means, squares
 
 

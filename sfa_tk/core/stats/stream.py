@@ -20,6 +20,8 @@ Measure = Callable[[Any, Source], Any]
 
 # For so many numbers or chunks, the fixed cost of a pass no longer matters.
 _BATCH_CELLS, _BATCH_CHUNKS = 200_000, 256
+# Copying a chunk of so many rows would cost about as much as that.
+_LONG_CHUNK = 4096
 
 
 class Stream(NamedTuple):
@@ -41,6 +43,7 @@ class Stream(NamedTuple):
         """Return the stream with one more chunk. At least `batch_rows` rows wait."""
         rows = self.waiting_rows + len(chunk.x)
         worth_a_pass = rows * chunk.x.shape[1] >= _BATCH_CELLS or len(self.waiting) >= _BATCH_CHUNKS
+        worth_a_pass |= len(chunk.x) >= _LONG_CHUNK
         if rows < max(batch_rows, 2 * self.declined_rows) or not worth_a_pass:
             copy = chunk.copied()
             # A chunk that may cause an error must cause it now.
