@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import tempfile
 from bisect import bisect_left, bisect_right
 from collections.abc import Callable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -93,6 +94,21 @@ def row_chunked(estimator: Any, X: Any, *, reset: bool) -> Any:
     """Check a Dask array or frame, and return an array whose blocks each hold whole rows."""
     X = checked_dask_array(estimator, X, reset=reset)
     return X.rechunk({1: -1}) if X.numblocks[1] > 1 else X
+
+
+def spooled(X: Any) -> Array:
+    """Copy a row-chunked Dask array to a temporary file, and map that into memory.
+
+    This suits a method that reads the rows in order and several times. The file goes with the map.
+    """
+    dtype = X.dtype if X.dtype.kind == "f" else np.float64
+    with tempfile.TemporaryFile() as file:
+        for first in range(0, X.numblocks[0], _FAN_IN):
+            rows = X.blocks[first : first + _FAN_IN].compute()
+            if len(rows):
+                file.write(np.ascontiguousarray(as_table(rows, "X")[:], dtype).data)
+        file.flush()
+        return np.asarray(np.memmap(file, dtype, "r", shape=X.shape))
 
 
 def gathered(y: Any) -> Any:

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import copy
+import warnings
 from collections.abc import Callable, Iterator
 from typing import Any, NamedTuple
 
@@ -12,7 +13,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sfa_tk.core.inputs.checks import as_count, as_number
 from sfa_tk.core.inputs.frames import frame_like, is_frame
-from sfa_tk.core.inputs.marks import time_index
+from sfa_tk.core.inputs.marks import is_shuffled, time_index
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.monitor.diagnosis import contributions
@@ -23,6 +24,7 @@ from sfa_tk.core.monitor.train import train
 from sfa_tk.core.monitor.watch import Watched, watch
 from sfa_tk.core.stats.clock import steps_between
 from sfa_tk.core.stats.timeline import Timeline
+from sfa_tk.estimators.dask_source import spooled
 from sfa_tk.estimators.live_rows import live_rows
 from sfa_tk.estimators.sequences import flattened, is_sequences, series_source
 from sfa_tk.estimators.validation import fitted_names, is_dask
@@ -129,7 +131,14 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         rate = as_number(self.false_alarm_rate, "false_alarm_rate", _RAREST, _COMMONEST)
         draft = copy.copy(self)
         source = draft._source(X, times, groups, reset=True)
-        timeline, source, _ = Timeline().arranged(source)
+        if "times" not in source.marks and groups is None and is_shuffled(time_index(X)):
+            warnings.warn(
+                "The time index of X is in no order, but a monitor learns how each row follows "
+                "those before it. Sort the rows by time, and split a log without shuffling.",
+                stacklevel=2,
+            )
+        # Live rows come oldest first, whichever way the training log was written.
+        timeline, source, _ = Timeline().forward(source).aligned(source)
         names = fitted_names(draft)
         draft.model_, draft.n_samples_used_ = train(source, timeline, rate, names)
         draft.limits_, draft.offset_, draft.interval_ = draft.model_.limits, -1.0, timeline.interval
@@ -224,7 +233,7 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         pause = as_count(pause, "pause", 0)
         if is_sequences(X):
             lengths = [len(x) for x in X]
-            marks = [_split(flattened(mark, lengths), lengths) for mark in (times, groups)]
+            marks = [_marks_of_each(mark, lengths) for mark in (times, groups)]
             return [
                 episode._replace(group=i) if groups is None else episode
                 for i, (x, own_times, own_groups) in enumerate(zip(X, *marks))
@@ -275,16 +284,17 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         source = series_source(self, X, reset=reset, times=times, groups=groups)
         if is_dask(source.x):
             # Each row needs the state after the one before, so there is nothing to distribute.
-            return Source(source.x.compute(), source.name, source.marks, source.starts)
+            return Source(spooled(source.x), source.name, source.marks, source.starts)
         return source
 
     def _pass(self, X: Any, times: Any, groups: Any) -> _Pass:
         check_is_fitted(self)
         source = self._source(X, times, groups, reset=False)
-        timeline, source, order = Timeline(interval=self.interval_).arranged(source)
-        # An index counts only if training had times, because `update` cannot guess its interval.
-        interval = self.interval_ if times is None else timeline.interval
-        follows, process = steps_between(source, interval, 2) == 1, self.model_.process
+        if times is None and not self.interval_:
+            # An index counts only if training had times, as `update` cannot guess its interval.
+            source.marks = {key: mark for key, mark in source.marks.items() if key != "times"}
+        timeline, source, order = Timeline(interval=self.interval_).forward(source).aligned(source)
+        follows, process = steps_between(source, timeline.interval, 2) == 1, self.model_.process
         blocks = watch(process, State.fresh(process), source.x, source.name, follows)
         return _Pass(source, np.arange(len(source)) if order is None else order, blocks)
 
@@ -301,12 +311,20 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         return tags
 
 
-def _split(values: Any, lengths: list[int]) -> list[Any]:
+def _marks_of_each(values: Any, lengths: list[int]) -> list[Any]:
+    """Return the times or groups of each sequence. Dates keep their time zone."""
     if values is None:
         return [None] * len(lengths)
-    if len(values) != sum(lengths):
+    flat = flattened(values, lengths)
+    if len(flat) != sum(lengths):
         raise ValueError("times and groups need one value for each row of X.")
-    return np.split(np.asarray(values), np.cumsum(lengths)[:-1])
+    if flat is not values and all(np.ndim(entry) for entry in values):
+        return list(values)
+    return _split(getattr(flat, "array", flat), lengths)
+
+
+def _split(values: Any, lengths: list[int]) -> list[Any]:
+    return [values[end - length : end] for length, end in zip(lengths, np.cumsum(lengths))]
 
 
 def _per_sequence(X: Any, rows: Array, wrap: Callable[[Any, Array], Any] | None = None) -> Any:

@@ -14,7 +14,7 @@ from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.models.delayed_map import delayed_outputs
 from sfa_tk.core.models.feature_map import FeatureMap
 from sfa_tk.core.stats.clock import steps_between
-from sfa_tk.core.stats.timeline import Timeline
+from sfa_tk.core.stats.timeline import Timeline, ages
 from sfa_tk.estimators.dask_source import applied, with_neighbours
 from sfa_tk.estimators.sequences import flattened, is_sequences, series_source
 from sfa_tk.estimators.validation import checked_table, is_dask
@@ -35,8 +35,12 @@ class OneTable(TransformerMixin):
             function = partial(model.apply, gaps=True)
             return applied(self, X, function, lambda: np.empty((0, len(model.weights))))
         source = series_source(self, X, reset=False, times=times, groups=groups)
-        timeline, source, order = timeline.arranged(source)
+        timeline, source, order = timeline.aligned(source)
         steps = steps_between(source, timeline.interval, 2)
+        unasked = timeline.interval and times is None and not self._timeline.interval
+        if unasked and ages(np.ones(len(steps), dtype=bool), steps).max() < timeline.history:
+            # An index that leaves no output is ignored, as it is in the fit.
+            steps = steps_between(source, None, 2)
         if len(source) <= timeline.history:
             source = source.copied()  # Dask cannot overlap so few rows.
         if is_dask(source.x):

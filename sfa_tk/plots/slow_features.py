@@ -10,7 +10,7 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.core.inputs.marks import as_times, is_dated, time_index
+from sfa_tk.core.inputs.marks import as_times, is_dated, time_index, time_zone
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.models.slowness import duration
 from sfa_tk.plots.figures import new_figure, plain
@@ -71,7 +71,10 @@ def plot_slow_features(
         course.set_title(f"Feature {k + 1}: timescale {scale}", loc="left", fontsize="medium")
         _strongest_inputs(inputs, model.correlations_[k], names, as_count(n_inputs, "n_inputs"))
     if label == "date":
-        grid[-1, 0].xaxis.set_major_formatter(ConciseDateFormatter(AutoDateLocator()))
+        zone = time_zone(clock)
+        ticks = AutoDateLocator(zone)
+        grid[-1, 0].xaxis.set_major_locator(ticks)
+        grid[-1, 0].xaxis.set_major_formatter(ConciseDateFormatter(ticks, zone))
     grid[-1, 0].set_xlabel(label)
     grid[-1, 1].set_xlabel("correlation")
     return figure

@@ -24,6 +24,13 @@ def test_a_dated_log_with_absent_rows(tmp_path):
     assert_allclose([bar.get_width() for bar in inputs.patches], strongest)
 
 
+def test_the_axis_shows_local_time():
+    index = pd.date_range("2020-01-01 09:00", periods=300, freq="min", tz="Asia/Tokyo")
+    frame = pd.DataFrame(signal(300, 2), index)
+    figure = plot_slow_features(SFA(1).fit(frame), frame)
+    assert {"09:00", "13:00"} <= {label.get_text() for label in figure.axes[0].get_xticklabels()}
+
+
 @pytest.mark.parametrize("marks", [{}, {"times": [np.arange(100)] * 3}])
 def test_sequences_are_drawn_by_row(marks):
     batch = signal(300, 2).reshape(3, 100, 2)

@@ -204,6 +204,12 @@ def test_days_name_groups():
         assert_allclose(SFA().fit(X, groups=days).delta_values_, expected)
 
 
+def test_an_index_that_leaves_no_output_is_ignored():
+    with pytest.warns(UserWarning, match="index is ignored"):
+        y = SFA(2, delays=10).fit_transform(pd.DataFrame(X, np.tile(HOURS[:10], 24)))
+    assert_allclose(y, SFA(2, delays=10).fit_transform(X), atol=1e-9)
+
+
 def test_an_index_that_leaves_no_pair_is_ignored():
     restarting = np.tile(HOURS[:10], 24)
     with pytest.warns(UserWarning, match="index is ignored"):

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import datetime
+from numbers import Real
 from typing import Any
 
 import numpy as np
@@ -13,12 +15,21 @@ from sfa_tk.core.inputs.views import Array
 # An index is no clock if it runs against its usual direction in more than this share of its rows,
 # as that of shuffled rows does. Fewer rows than the second number cannot show that.
 _SHUFFLED, _ENOUGH_ROWS = 0.25, 20
+# How the names of NumPy's, pandas's and Arrow's types of time begin.
+_TIME_DTYPES = ("date", "timedelta64", "period", "timestamp", "duration")
+# How an unknown time prints.
+_UNKNOWN = ("None", "nan", "NaT", "<NA>", "")
 
 
 def mark_array(values: Any) -> Array:
     """Return an array in which pandas's dates with a time zone are still dates, in UTC."""
-    zoned = getattr(getattr(values, "dtype", None), "tz", None) is not None
-    return np.asarray(values, dtype="datetime64[ns]" if zoned else None)
+    return np.asarray(values, dtype=None if time_zone(values) is None else "datetime64[ns]")
+
+
+def time_zone(values: Any) -> Any:
+    """Return the time zone of pandas's dates, or None."""
+    dtype = getattr(values, "dtype", None)
+    return getattr(getattr(dtype, "pyarrow_dtype", dtype), "tz", None)
 
 
 def as_times(times: Any, rows: int) -> Array:
@@ -28,7 +39,7 @@ def as_times(times: Any, rows: int) -> Array:
     values = _one_per_row(mark_array(times), "times", rows)
     if values.dtype.kind in "OU":
         try:
-            values = values.astype("datetime64[us]")
+            values = _unboxed(values)
         except (TypeError, ValueError) as error:
             raise ValueError(f"times must hold numbers or dates ({error}). Convert it.") from None
     if values.dtype.kind == "M":
@@ -43,7 +54,26 @@ def as_times(times: Any, rows: int) -> Array:
 def is_dated(times: Any) -> bool:
     """Tell whether `as_times` takes these times for dates."""
     period = str(getattr(times, "dtype", "")).startswith("period")
-    return not period and mark_array(times[:1]).dtype.kind in "MOU"
+    return not period and _unboxed(mark_array(times[:1])).dtype.kind == "M"
+
+
+def _unboxed(values: Array) -> Array:
+    """Convert objects or text to numbers, durations or dates. NumPy would read 5 as a date."""
+    if values.dtype.kind not in "OU":
+        return values
+    known = np.array([str(value) not in _UNKNOWN for value in values], dtype=bool)
+    values = np.where(known, values.astype(object), np.array(None))
+    first = values[known.argmax()]
+    if isinstance(first, (datetime.timedelta, np.timedelta64)):
+        return values.astype("timedelta64[us]")
+    if isinstance(first, Real) or (isinstance(first, str) and first.replace(".", "").isdigit()):
+        return values.astype(np.float64)
+    if getattr(first, "tzinfo", None):
+        utc = datetime.timezone.utc
+        values = np.array(
+            [value and value.astimezone(utc).replace(tzinfo=None) for value in values]
+        )
+    return values.astype("datetime64[us]")
 
 
 def time_index(x: Any) -> Any:
@@ -52,7 +82,9 @@ def time_index(x: Any) -> Any:
         index = x.indexes.get(x.dims[0])
     else:
         index = x.index if hasattr(type(x), "iloc") else None
-    if not str(getattr(index, "dtype", "")).startswith(("datetime64", "timedelta64", "period")):
+    dtype = str(getattr(index, "dtype", ""))
+    boxed = dtype == "object" and getattr(index, "inferred_type", "") in ("date", "datetime")
+    if not (boxed or dtype.startswith(_TIME_DTYPES)):
         return None
     return index.compute() if hasattr(index, "compute") else index
 
@@ -63,12 +95,18 @@ def index_times(x: Any) -> Array | None:
     if index is None:
         return None
     times = as_times(index, len(index))
-    intervals = np.diff(times)
-    backward = min(np.count_nonzero(intervals < 0), np.count_nonzero(intervals > 0))
-    shuffled = len(times) >= _ENOUGH_ROWS and backward > _SHUFFLED * len(times)
     # An index of business days or hours declares that no row is absent, whatever its intervals.
     business = str(getattr(index, "freqstr", "")).lstrip("-0123456789") in ("B", "C", "bh", "cbh")
-    return None if shuffled or business else times
+    return None if business or is_shuffled(times) else times
+
+
+def is_shuffled(times: Any) -> bool:
+    """Tell whether there are times, and they are in no order."""
+    if times is None or len(times) < _ENOUGH_ROWS:
+        return False
+    intervals = np.diff(as_times(times, len(times)))
+    backward = min(np.count_nonzero(intervals < 0), np.count_nonzero(intervals > 0))
+    return bool(backward > _SHUFFLED * len(times))
 
 
 def as_groups(groups: Any, rows: int) -> Array:

@@ -21,7 +21,7 @@ def timescales(deltas: Array, lag: int) -> Array:
 
 def measured_deltas(model: FeatureMap, timeline: Timeline, source: Source) -> Array:
     """Return each output's mean squared difference on some rows, over its variance there."""
-    timeline, source, _ = timeline.arranged(source)
+    timeline, source, _ = timeline.aligned(source)
     sums = accumulate(timeline.linked(source), model.as_space(), Chain())
     if not sums.edges[0, 0]:
         raise ValueError(

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import math
+import warnings
 
 import numpy as np
 
@@ -14,6 +15,8 @@ from sfa_tk.core.inputs.views import Array
 _ALIKE = 1.25
 # The usual interval is judged by about so many.
 _SAMPLE = 4096
+# Fewer rows may be far apart because of gaps, and do not show the pace of their clock.
+_ENOUGH_ROWS = 20
 
 
 def sequence_order(source: Source) -> Array | None:
@@ -29,6 +32,40 @@ def sequence_order(source: Source) -> Array | None:
     if len(first) == len(runs):
         return None
     return np.argsort(np.repeat(first[inverse], np.diff(runs, append=len(source))), kind="stable")
+
+
+def turned_order(source: Source, interval: float | None) -> Array | None:
+    """Return the row numbers that reverse each sequence whose clock runs against `interval`.
+
+    That is None if no clock does. The rows of each group must be together.
+    """
+    if not interval or "times" not in source.marks:
+        return None
+    begins = _begins(source)
+    elapsed = np.diff(source.marks["times"], prepend=np.nan) / interval
+    # A clock that restarts jumps back by many steps, and one that runs backwards by one.
+    back = (elapsed < 0) & (elapsed > -1.5) & ~begins
+    if not back.any():
+        return None
+    firsts = np.flatnonzero(begins)
+    turned = np.add.reduceat(back.astype(np.intp) - ((elapsed > 0) & ~begins), firsts) > 0
+    if not turned.any():
+        return None
+    lengths, rows = np.diff(firsts, append=len(source)), np.arange(len(source))
+    mirrored = np.repeat(2 * firsts + lengths - 1, lengths) - rows
+    return np.where(np.repeat(turned, lengths), mirrored, rows)
+
+
+def warn_of_other_pace(source: Source, interval: float | None) -> None:
+    """Warn if the rows are not sampled at the `interval` that a model has learnt from."""
+    usual = usual_interval(source) if interval and len(source) >= _ENOUGH_ROWS else None
+    if interval and usual and not 1 / _ALIKE < abs(usual / interval) < _ALIKE:
+        warnings.warn(
+            f"The rows of X are usually {abs(usual):g} apart in time (dates count in seconds), "
+            f"but the training rows were {abs(interval):g} apart, and the model holds only for "
+            "that step. Resample X, or pass times in the unit of training.",
+            stacklevel=2,
+        )
 
 
 def usual_interval(source: Source) -> float | None:

@@ -11,7 +11,13 @@ from sfa_tk.core.inputs.gaps import complete_rows
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array, Subset, Table
 from sfa_tk.core.spaces.delays import Delayed
-from sfa_tk.core.stats.clock import sequence_order, steps_between, usual_interval
+from sfa_tk.core.stats.clock import (
+    sequence_order,
+    steps_between,
+    turned_order,
+    usual_interval,
+    warn_of_other_pace,
+)
 from sfa_tk.core.stats.moments import harmonic_mean
 
 
@@ -43,6 +49,20 @@ class Timeline(NamedTuple):
         order = sequence_order(source)
         source = source if order is None else source.reordered(order)
         return self._replace(interval=self.interval or usual_interval(source)), source, order
+
+    def aligned(self, source: Source) -> tuple[Timeline, Source, Array | None]:
+        """Arrange whole sequences for a fitted model, each in the model's direction of time."""
+        timeline, source, order = self.arranged(source)
+        warn_of_other_pace(source, self.interval)
+        turned = turned_order(source, timeline.interval)
+        if turned is None:
+            return timeline, source, order
+        return timeline, source.reordered(turned), turned if order is None else order[turned]
+
+    def forward(self, source: Source) -> Timeline:
+        """Return the timeline with an interval in which time advances, if there are times."""
+        interval = self.arranged(source)[0].interval
+        return self._replace(interval=interval and abs(interval))
 
     def linked(self, source: Source) -> Source:
         """Return arranged rows, with their delays, and the marks for a `Chain`.
