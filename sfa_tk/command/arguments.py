@@ -114,6 +114,7 @@ def _add_reading(parser: argparse.ArgumentParser, groups: str) -> None:
     add("--keep", metavar="COLUMN", action="append", help="a column to use, whatever it looks like")
     add("--missing", metavar="VALUE", action="append", help="a mark of missing values, like -200")
     add("--dates", choices=["dmy", "mdy", "ymd"], help="the order of day, month and year")
+    add("--header", choices=["yes", "no"], help="whether a first row of numbers is the header")
     add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
     add("--encoding", help="of text files (default: UTF-8)")
     add("--sheet", help="a workbook's sheet, by name or number")

@@ -13,6 +13,8 @@ _NUMBER = re.compile(r"\s*[-+−]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+−]?\d+)?\s
 _QUANTITY = re.compile(r"[\s$€£(<>~+−-]*\d[\d\s.,'’]*([^\d_]{0,8}|\D{1,6}[23])")
 _MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"}
 _ERROR = re.compile(r"#[A-Z_/0]{3,}[!?]|Err:\d+")
+# Stands for a formula that was saved without its value, and counts as an error.
+NO_VALUE = "#NO_VALUE!"
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (

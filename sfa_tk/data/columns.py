@@ -23,7 +23,15 @@ _NAME_WORDS = {"name", "file", "filename", "path"}
 _REMARK_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks"}
 _DATE_WORDS = {"timestamp", "datetime", "date", "when"}
 TIME_WORDS = {*_DATE_WORDS, "time", "ts", "epoch", "elapsed", "seconds", "millis", "step", "frame"}
-CALENDAR = ("year", "month", "day", "hour", "minute", "second")
+# Each part of a date, and its short names.
+CALENDAR = (
+    ("year", "yyyy", "yy", "yr"),
+    ("month", "mm", "mo", "mon"),
+    ("day", "dd", "dy"),
+    ("hour", "hh", "hr"),
+    ("minute", "mm", "mn", "mi", "min"),
+    ("second", "ss", "sec"),
+)
 
 
 class Kind(Enum):

@@ -21,6 +21,7 @@ from sfa_tk.data.mat_data import is_mat, read_mat_rows
 from sfa_tk.data.reading import Reading
 from sfa_tk.data.sheet import Sheet
 from sfa_tk.data.text_sheet import TextSheet
+from sfa_tk.data.unread_cells import unread_cells
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
@@ -118,7 +119,7 @@ def _worksheet(path: Path, reading: Reading, content: bytes) -> Sheet:
         titles = named or numbered
     with _parsing(path, kind), warnings.catch_warnings():
         warnings.simplefilter("ignore", DeprecationWarning)  # about merged cells, which we skip
-        sheets = {title: _cells(path, reading, calamine, book, title) for title in titles}
+        sheets = {title: _cells(path, reading, calamine, book, title, content) for title in titles}
     tables = [title for title in titles if _holds_table(sheets[title])]
     if len(tables) > 1:
         raise ValueError(
@@ -128,17 +129,35 @@ def _worksheet(path: Path, reading: Reading, content: bytes) -> Sheet:
     return sheets[(tables or titles)[0]]
 
 
-def _cells(path: Path, reading: Reading, calamine: Any, book: Any, title: str) -> Sheet:
+def _cells(
+    path: Path, reading: Reading, calamine: Any, book: Any, title: str, content: bytes
+) -> Sheet:
     # The releases for Python 3.10 give an error cell as an empty one.
     error = getattr(calamine, "CellError", None)
     options = {"preserve_errors": True} if error else {}
     rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False, **options)
+    if {".xlsx", ".xlsm"} & {suffix.lower() for suffix in path.suffixes[-2:]}:
+        _fill_in(rows, unread_cells(content, title))
     kept = [i for i, row in enumerate(rows) if any(str(cell).strip() for cell in row)]
     cells = [[cell.value if type(cell) is error else cell for cell in rows[i]] for i in kept]
     place = f"{path}, sheet {title!r}" if len(book.sheet_names) > 1 else str(path)
     sheet = GridSheet(place, reading, list(np.array(cells, dtype=object).T), np.array(kept) + 1)
     sheet.why_empty = " If it is a formula or an error, mend it and save the file in Excel."
     return sheet
+
+
+def _fill_in(rows: list[list[Any]], texts: dict[tuple[int, int], str]) -> None:
+    """Put texts into the empty cells at their places, which may lie beyond the last values."""
+    if not texts:
+        return
+    height, width = np.max(list(texts), axis=0) + 1
+    width = max(width, len(rows[0]) if rows else 0)
+    rows += [[] for _ in range(height - len(rows))]
+    for row in rows:
+        row += [""] * (width - len(row))
+    for (row_index, position), text in texts.items():
+        if rows[row_index][position] == "":
+            rows[row_index][position] = text
 
 
 def _holds_table(sheet: Sheet) -> bool:

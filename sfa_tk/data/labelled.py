@@ -10,6 +10,7 @@ from sfa_tk.data.cells import folded, is_number, tidy
 from sfa_tk.data.columns import PEOPLE, Column, Kind, are_distinct
 from sfa_tk.data.labels import LABEL_NAMES, find_label, require_classes, require_no_header
 from sfa_tk.data.layout import HeaderTest
+from sfa_tk.data.plausible import require_no_sentinel
 from sfa_tk.data.reading import Reading
 from sfa_tk.data.table import Rows, Table, names_all
 
@@ -79,9 +80,10 @@ def labelled_rows(table: Table) -> Labelled:
         left_out = [pair for pair in left_out if pair[1] != "row numbers"]
     rows = table.read([column for column in possible if column.kind is Kind.NUMBER])
     table.require_complete(rows)
+    require_no_sentinel(table, rows)
     labels = table.words(rows, label, "label")
     require_classes(table, rows, label, labels, set())
-    if not table.has_header:
+    if not (table.has_header or table.reading.header):
         require_no_header(table, rows, label, labels)
     texts = [column for column in possible if column.kind is not Kind.NUMBER]
     rows.left_out = left_out + [(c, _why_harmless(table, rows, c, labels)) for c in texts]

@@ -28,6 +28,8 @@ _UNIT = re.compile(
     r"|[mµμuckhnd]?(m|g|s|l|v|a|w|n|k|c|h|t|hz|pa|bar|mol)",
     re.IGNORECASE,
 )
+# Campbell's loggers say below the units how each column was sampled.
+_SAMPLING = {"Avg", "Smp", "Tot", "Min", "Max", "Std", "WVc", "TMn", "TMx"}
 
 HeaderTest = Callable[[list[str]], bool]
 
@@ -156,6 +158,8 @@ def _is_header(cells: list[str], positions: list[int], may_be_short: bool) -> bo
 
 def _is_units(cells: list[str], values: frozenset[int], header: list[str]) -> bool:
     """Tell whether the row below a header gives units. One known unit vouches for the rest."""
+    if not cells[0] and set(filter(None, cells)) <= _SAMPLING:
+        return True
     units = [cells[i].strip() for i in filled(cells) if i in values]
     names = [header[i] for i in filled(header)]
     return (

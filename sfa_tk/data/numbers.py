@@ -10,7 +10,7 @@ from typing import Any
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.data.cells import is_error, is_missing, is_number, with_points
+from sfa_tk.data.cells import NO_VALUE, is_error, is_missing, is_number, with_points
 from sfa_tk.data.layout import SAMPLE_ROWS
 from sfa_tk.data.sheet import Block, Layout, Sheet
 
@@ -73,9 +73,15 @@ def as_floats(sheet: Sheet, block: Block, numeric: list[int], decimal: str) -> A
         place, cell = (block.row_numbers[row], numeric[column]), str(block.numeric[row, column])
         if _OTHER_MARK[decimal] in cell and is_number(cell.replace(decimal, "")):
             raise _ambiguous(sheet, *place, cell, _OTHER_MARK[decimal])
+        if cell == NO_VALUE:
+            raise sheet.error(
+                *place,
+                "this formula was saved without its value. Open the file in a spreadsheet program "
+                f"and save it again, or leave the column out with {sheet.option('ignore')}.",
+            )
         if is_error(cell):
             raise sheet.error(*place, f"this cell holds the error {cell}. Mend it.")
-        marks = f", or name it with {sheet.option('missing')}" * (sheet.reading.prefix == "--")
+        marks = f", or name it with {sheet.option('missing')}" * sheet.reading.can_answer
         raise sheet.error(
             *place,
             f"{cell!r} is not a finite number. Write it as a plain number without a unit{marks}. "

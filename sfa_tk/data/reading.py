@@ -24,12 +24,19 @@ class Reading(NamedTuple):
     decimal: str | None = None
     dates: str | None = None
     """The order of day, month and year: "dmy", "mdy" or "ymd"."""
+    header: str | None = None
+    """Whether a first row that holds only numbers is the header: "yes" or "no"."""
     missing: Sequence[str] = ()
     """Further marks of a missing value."""
     find_group: bool = False
     """Whether a column of people, or of other repeated IDs, is taken for `group`."""
     prefix: str = "pars."
     """What stands before an option's name in a message."""
+
+    @property
+    def can_answer(self) -> bool:
+        """Whether the user can set `missing` and `header`, which only the command has."""
+        return self.prefix == "--"
 
 
 def reading_from(pars: Mapping[str, Any]) -> Reading:

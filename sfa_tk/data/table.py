@@ -13,7 +13,7 @@ import numpy as np
 
 from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.data.cells import folded, is_error, is_missing, tidy
+from sfa_tk.data.cells import NO_VALUE, folded, is_error, is_missing, is_number, tidy
 from sfa_tk.data.columns import CALENDAR, Column, Kind, describe, rises, why_no_measurement
 from sfa_tk.data.formats import open_sheet
 from sfa_tk.data.layout import HeaderTest, find_layout
@@ -70,7 +70,13 @@ class Table:
 
     def __init__(self, path: Path, reading: Reading, is_known_header: HeaderTest) -> None:
         self.sheet, self.reading = open_sheet(path, reading), reading
-        self.layout = self.sheet.layout or find_layout(self.sheet, is_known_header)
+
+        def is_header(cells: list[str]) -> bool:
+            if reading.header and all(map(is_number, filter(None, cells))):
+                return reading.header == "yes"
+            return is_known_header(cells)
+
+        self.layout = self.sheet.layout or find_layout(self.sheet, is_header)
         self.has_header = self.layout.names is not None
         names = self.layout.names or [""] * len(self.layout.positions)
         self.columns = [
@@ -142,8 +148,18 @@ class Table:
     def calendar(self) -> list[Column]:
         """Return the columns called year, month, day and so on, if they make up a date."""
         parts: list[Column] = []
-        while len(parts) < len(CALENDAR) and len(found := self.called(CALENDAR[len(parts)])) == 1:
-            parts += found
+        for name, *short in CALENDAR:
+            found = self.called(name) or [
+                column
+                for column in self.columns
+                if folded(column.name) in short
+                and column not in parts
+                # Away from the date, "min" is a minimum and "mm" the rain.
+                and (len(parts) < 3 or column.position == max(c.position for c in parts) + 1)
+            ]
+            if not found:
+                break
+            parts.append(found[0])
         return parts if len(parts) >= 3 else []
 
     def match(
@@ -241,11 +257,12 @@ class Table:
         tidied = {cell: tidy(cell) for cell in dict.fromkeys(cells)}
         for cell in tidied:
             if is_missing(cell) or is_error(cell):
+                unread = cell in ("", NO_VALUE)
                 raise self.sheet.error(
                     rows.row_numbers[cells.index(cell)],
                     column.position,
                     f"the {what} is missing ({cell!r}). Fill it in or delete the row; if that is "
-                    f"a real name, choose another.{self.sheet.why_empty * (not cell)}",
+                    f"a real name, choose another.{self.sheet.why_empty * unread}",
                 )
         return np.array([*map(tidied.__getitem__, cells)], dtype=object)
 

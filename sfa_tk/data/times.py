@@ -110,7 +110,10 @@ def _plain_number(cell: str) -> float:
 
 
 def _from_calendar(fields: tuple[str, ...]) -> np.datetime64:
-    return np.datetime64(datetime(*map(int, fields)))  # type: ignore[arg-type]
+    year, *rest = map(int, fields)
+    if 0 <= year < 100:
+        year = datetime.strptime(f"{year:02}", "%y").year
+    return np.datetime64(datetime(year, *rest))  # type: ignore[arg-type]
 
 
 def _halves(cell: str) -> tuple[str, str]:

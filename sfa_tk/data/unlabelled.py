@@ -6,6 +6,7 @@ from collections.abc import Sequence
 from pathlib import Path
 
 from sfa_tk.core.inputs.views import Array
+from sfa_tk.data.plausible import require_clear_header, require_no_sentinel
 from sfa_tk.data.reading import Reading
 from sfa_tk.data.table import Rows, Table, names_all
 
@@ -20,6 +21,8 @@ def read_rows(
     table = Table(path, reading, names_all(names))
     label = table.named("label")
     rows = table.read(table.match(names, count, label))
+    require_clear_header(table)
+    require_no_sentinel(table, rows)
     if not gaps:
         table.require_complete(rows)
     rows.left_out = [*table.unused([*rows.features, *label]), *((c, "labels") for c in label)]
