@@ -134,7 +134,9 @@ def train(
         fit = _fit_all(source, sample, patterns, space, gram, shrinkages[0])
         term, sums, counts = fit.term, fit.score_sums(), labels.counts * patterns.each
 
-    rule, error = _rule_and_error(left_out, real, sample, learnable)
+    # One person's recordings differ enough to count as an observation each, unlike near copies.
+    independent = sample.independent() if groups is None else len(np.unique(sample.specimens))
+    rule, error = _rule_and_error(left_out, real, sample, learnable, independent)
     deltas, directions = slow_directions(*sums, counts)
     choices = [Choice(list(RECIPES)[k], float(shrinkages[k]), float(shares[k])) for k in used]
     choices.sort(key=lambda choice: -choice.weight)
@@ -198,13 +200,13 @@ def _blend_shares(left_outs: Array, rows: LeaveOut, learnable: Array) -> Array:
 
 
 def _rule_and_error(
-    left_out: Array, rows: LeaveOut, sample: Sample, learnable: Array
+    left_out: Array, rows: LeaveOut, sample: Sample, learnable: Array, independent: float
 ) -> tuple[Rule, float]:
     """Return the rule that suits the left-out scores, and how often those are wrong."""
     priors = rows.priors
     if not learnable.any():
         return Rule(np.eye(len(priors)), priors, 0 * priors, _USUAL_GAIN, _USUAL_KNEE), np.nan
-    rule = calibrated(largest_score(priors, left_out), left_out, rows, sample.independent())
+    rule = calibrated(largest_score(priors, left_out), left_out, rows, independent)
     wrong = (left_out + priors).argmax(axis=1) != sample.codes
     return rule, float(np.average(wrong, weights=rows.weights * learnable))
 
