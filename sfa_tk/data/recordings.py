@@ -11,7 +11,7 @@ import numpy as np
 from sfa_tk.core.inputs.labels import encode
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.data.cells import folded, tidy
-from sfa_tk.data.columns import Column, Kind
+from sfa_tk.data.columns import PEOPLE, Column, Kind
 from sfa_tk.data.labelled import names_label, roles, take_group
 from sfa_tk.data.labels import LABEL_NAMES, find_label, require_classes
 from sfa_tk.data.log import header_test, runs_evenly, take_first_as_time
@@ -119,7 +119,15 @@ def read_long_table(path: Path, reading: Reading, wanted: Wanted | None = None) 
         return words
 
     if not (group or wanted):
-        group = take_group(table, rows, only_people=True)
+        group = take_group(table, rows, only_people=True) or [
+            column
+            for column, cells in zip(keys, names)
+            # A person may also be one of the columns that name a recording.
+            if reading.find_group
+            and column.words[0] in PEOPLE
+            and column not in (*label, *table.named("ignore"))
+            and 1 < len(set(cells)) < len(members)
+        ]
     if label:
         recordings.roles = roles(label[0], group[0] if group else None)
         labels = one_each(label[0], "label")

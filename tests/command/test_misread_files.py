@@ -96,3 +96,13 @@ def test_a_first_row_that_counts_like_numbered_columns(sfa_tk):
     assert predicted("--header yes") == [True, False]
     Path("new.csv").write_text("0,1,2\n2.9,1,1\n0.1,2,0\n")
     assert predicted("") == [True, False]
+
+
+def test_people_that_help_to_name_the_recordings_are_still_groups(sfa_tk):
+    steps = pd.MultiIndex.from_product(
+        [["ann", "bo", "cy"], ["up", "down"], range(10)], names=["subject", "label", "step"]
+    )
+    SENSORS.set_index(steps).to_csv("long.csv")
+    line = "classify long.csv --recording subject --recording label --label label"
+    assert "3 folds of whole groups" in sfa_tk(line)
+    assert "whole groups" not in sfa_tk(f"{line} --ignore subject")
