@@ -36,11 +36,23 @@ class CovarianceHandle(Handle):
 
     def __missing__(self, key: str) -> Array:
         """Before the fix, give ``COV_MTX`` and ``avg`` as the plain sums that sfa-tk holds then."""
-        if key not in ("COV_MTX", "avg") or "training" not in self:
+        if not self._is_running_sum(key):
             raise KeyError(key)
         nothing = Moments(0, np.zeros(self.dim), np.zeros((self.dim, self.dim)))
         n, mean, scatter = self.training.total(measure).signal if self.tlen else nothing
-        return n * mean if key == "avg" else scatter + n * np.outer(mean, mean)
+        total = n * mean if key == "avg" else scatter + n * np.outer(mean, mean)
+        # It is only a copy, so an edit would be lost.
+        total.flags.writeable = False
+        return total
+
+    def __setitem__(self, key: str, value: Any) -> None:
+        """Refuse a value that `lcov_fix` would overwrite."""
+        if self._is_running_sum(key):
+            raise ValueError(f"h.{key} cannot be set yet. Call lcov_fix(h) first, then change it.")
+        super().__setitem__(key, value)
+
+    def _is_running_sum(self, key: str) -> bool:
+        return key in ("COV_MTX", "avg") and "training" in self
 
 
 measure = partial(summed, None, Graph())

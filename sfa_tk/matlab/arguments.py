@@ -24,9 +24,7 @@ def as_vector(values: Any, name: str, length: int) -> Array:
     """Return a finite float64 vector, given as (n,), (1, n) or (n, 1)."""
     matrix = as_matrix(values, name)
     if 1 not in matrix.shape or matrix.size != length:
-        raise ValueError(
-            f"{name} has shape {np.shape(values)}. Pass a vector of {length} values, one per row."
-        )
+        raise ValueError(f"{name} has shape {np.shape(values)}. Pass a vector of {length} values.")
     return matrix.ravel()
 
 

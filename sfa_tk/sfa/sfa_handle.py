@@ -72,6 +72,14 @@ class SFAHandle(Handle):
     training: Training
     """The sums so far, until the ``"sfa"`` step."""
 
+    def __setitem__(self, key: str, value: Any) -> None:
+        """Take a script's row or column vector in the shape that the field has here."""
+        if key == "SF" and np.ndim(value) == 1:
+            value = np.reshape(value, (1, -1))
+        elif key in ("avg0", "avg1") and np.ndim(value) == 2 and 1 in np.shape(value):
+            value = np.ravel(value)
+        super().__setitem__(key, value)
+
     def _absent(self, key: str) -> str:
         if self and key in _RESULTS and self["step"] != "sfa":
             return (

@@ -160,6 +160,30 @@ def test_a_script_reads_the_sums_before_the_fix():
     assert_allclose(h.COV_MTX, np.cov(x.T))
 
 
+@pytest.mark.parametrize("key", ["COV_MTX", "avg"])
+def test_an_edit_of_the_sums_before_the_fix_is_refused_and_not_lost(key):
+    h = tk.lcov_create(3)
+    tk.lcov_update(h, signal(50, 3))
+    with pytest.raises(ValueError, match="lcov_fix"):
+        setattr(h, key, h[key] + 1)
+    with pytest.raises(ValueError, match="read-only"):
+        h[key][0] = 1
+    tk.lcov_fix(h)
+    setattr(h, key, 0 * h[key])
+    assert not h[key].any()
+
+
+@pytest.mark.parametrize("train", [tk.sfa1, tk.sfa2])
+@pytest.mark.parametrize("shape", [(1, -1), (-1, 1)])
+def test_a_script_sets_vectors_of_any_shape_in_a_trained_handle(train, shape):
+    x = signal(200, 3)
+    y, hdl = train(x)
+    hdl.SF = hdl.SF[1]
+    for key in hdl.keys() & {"avg0", "avg1"}:
+        setattr(hdl, key, hdl[key].reshape(shape))
+    assert_allclose(tk.sfa_execute(hdl, x), y[:, 1:2], atol=1e-10)
+
+
 def test_reg_ct_is_kept_and_changes_nothing():
     x = signal(200, 3)
     with pytest.warns(UserWarning, match="reg_ct has no effect"):
