@@ -36,6 +36,29 @@ def test_partial_whitening_helps_with_trajectories(monkeypatch):
     assert error_and_loss(*data, 75, 4)[0] > error + 0.02
 
 
+def wide_table(telling, shift):
+    y = np.arange(460) % 2
+    X = np.random.default_rng(0).normal(size=(len(y), 1000))
+    X[:, :telling] += shift * y[:, None] * (-1) ** np.arange(telling)
+    return X, y
+
+
+def test_one_telling_column_is_found_among_more_columns_than_rows():
+    X, y = wide_table(1, 3.3)
+    X[:, 0] /= 1000
+    assert error_and_loss(X, y, 60, 3)[0] < 0.08  # the best possible is 0.05
+
+
+def test_many_weak_columns_of_a_wide_table_are_not_traded_for_the_luckiest():
+    assert error_and_loss(*wide_table(100, 0.6), 60, 8)[0] < 0.06
+
+
+def test_two_strong_columns_do_not_silence_many_weak_ones():
+    X, y = wide_table(1000, 0.25)
+    X[:, :2] += 2 * y[:, None] * [1, -1]
+    assert error_and_loss(X, y, 60, 3)[0] < 0.025  # the two alone give 0.056
+
+
 def test_a_blend_is_safer_than_the_winner_of_a_close_race(monkeypatch):
     data = make_gaussian_quantiles(n_samples=1000, n_features=5, random_state=1)
     blended = error_and_loss(*data, 90, 10)

@@ -22,6 +22,11 @@ from sfa_tk.core.stats.moments import Moments
 _LEVEL = 0.15
 # Compression sets in at this many median deviations, the standard deviation of normal data.
 _KNEE = 1.5
+# In a wide table of pure noise, some column passes for relevant at most this often.
+_BY_CHANCE = 0.01
+# Such a table is weighted only if noise would match its best column this seldom. Many weak columns
+# are better taken together, and the luckiest of them would look too good on the left-out rows.
+_BEYOND_DOUBT = 1e-4
 
 
 class Scaling(NamedTuple):
@@ -135,13 +140,28 @@ def _compressed(sample: Sample, varying: Array) -> list[Scaling]:
     even = Scaling("compressed", median, inverse, length, knees)
     targets = sample.targets()
     rows, classes = min(sample.independent(), len(u)), targets.shape[1]
-    # Among more columns than rows, chance relevance would fool the leave-one-out error.
-    if not 1 < varying.sum() < rows:
+    columns = int(varying.sum())
+    if columns == 1:
         return [even]
     sums = targets.T @ (u - mean) * inverse
     explained = (sums**2 / targets.sum(axis=0)[:, None]).sum(axis=0) * rows / len(u)
-    # For a column of noise that is chi-squared: take off its mean, and add two deviations of doubt.
-    relevance = varying * (np.maximum(explained - (classes - 1), 0) + math.sqrt(8 * (classes - 1)))
+    if columns < rows:
+        # For a column of noise that is chi-squared: take off its mean, and add two deviations of
+        # doubt.
+        doubt = math.sqrt(8 * (classes - 1))
+        relevance = varying * (np.maximum(explained - (classes - 1), 0) + doubt)
+    else:
+        from scipy.special import chdtri
+
+        # Among so many columns, chance relevance would fool the leave-one-out error. So only what
+        # exceeds the best of as many columns of noise counts (Bonferroni's bound).
+        chance, certain = chdtri(classes - 1, np.array([_BY_CHANCE, _BEYOND_DOUBT]) / columns)
+        if explained.max() <= certain:
+            return [even]
+        relevance = varying * np.maximum(explained - chance, 0)
+        # Many weak columns can add up, so all share what they explain together beyond noise.
+        together = explained[varying].sum() - columns * (classes - 1)
+        relevance += varying * max(together, relevance.sum()) / columns
     W, length = inverse * np.sqrt(relevance), math.sqrt(relevance.sum())
     return [even, Scaling("weighted", median, W, length, knees)]
 
