@@ -5,7 +5,8 @@ OLDEST = numpy==1.23.5 scipy==1.10.1
 BIN = .venv/bin
 IS_NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 10))'
 
-.PHONY: demo test lint record bench bench-classifier bench-recordings test-oldest
+.PHONY: demo test lint record test-oldest bench bench-peers bench-series bench-classifier \
+	bench-monitor bench-files bench-growth bench-recordings
 
 demo: .venv/base
 	$(BIN)/python demo/class_demo2.py
@@ -21,14 +22,34 @@ lint: .venv/dev
 record: .venv/dev
 	SFA_TK_RECORD=1 $(BIN)/python -m pytest -m recorded
 
-bench: .venv/peers .venv-mdp/installed
+# Two benchmarks at once would slow each other.
+.NOTPARALLEL:
+bench: bench-peers bench-series bench-classifier bench-monitor bench-files bench-growth \
+	$(if $(DATA),bench-recordings)
+
+bench-peers: .venv/peers .venv-mdp/installed
 	$(BIN)/python benchmarks/peers.py --mdp-python .venv-mdp/bin/python $(ARGS)
 
+bench-series: .venv/peers
+	$(BIN)/python benchmarks/series.py
+	$(BIN)/python benchmarks/series.py --scale 10
+
 bench-classifier: .venv/dev
-	$(BIN)/python benchmarks/classifier_speed.py $(ARGS)
+	$(BIN)/python benchmarks/classifier_speed.py $(if $(LETTERS),--letters $(LETTERS))
+
+bench-monitor: .venv/dev
+	$(BIN)/python benchmarks/monitor.py --only speed
+
+bench-files: .venv/dev
+	$(BIN)/python benchmarks/files.py --scale 0.1
+	$(BIN)/python benchmarks/files.py
+
+bench-growth: .venv/dev
+	$(BIN)/python benchmarks/scaling.py
 
 bench-recordings: .venv/dev .venv-aeon/installed
-	$(BIN)/python benchmarks/recordings.py $(DATA) --aeon-python .venv-aeon/bin/python $(ARGS)
+	$(BIN)/python benchmarks/recordings.py $(DATA) --aeon-python .venv-aeon/bin/python \
+		$(if $(PARTS),--parts $(PARTS))
 
 test-oldest: .venv-oldest/installed
 	.venv-oldest/bin/python -m pytest tests/core tests/toolkit tests/test_recorded.py \

@@ -1,6 +1,6 @@
 """Measure sfa_tk beside its peers, with the same BLAS kernel and threads, and compare the answers.
 
-`make bench` sets up the peers and runs this. Each cell is the fastest peer's time over ours.
+`make bench-peers` sets up the peers and runs this. Each cell is the fastest peer's time over ours.
 """
 
 import argparse
@@ -108,10 +108,11 @@ def executed_flops(rows, columns, degree):
     """Count the operations in the Gram products of a long series, as the engine arranges them."""
     size = expanded_dim(columns, degree) + 1
     gram = cheapest_gram(Polynomial(np.zeros(columns), np.eye(columns), degree), rows)
+    # The differences take a symmetric product over all rows, and the signal one over half.
     symmetric = size * (size + 1) / 2
     bands = getattr(gram, "bands", [])
     signal = sum(len(left) * (size - right_start) for left, right_start in bands) or symmetric
-    return 2 * rows * (symmetric + signal)
+    return 2 * rows * (symmetric + signal / 2)
 
 
 def remark(title, job, results, rate):

@@ -6,13 +6,12 @@ Every ratio is measured within the run.
 """
 
 import argparse
-import pickle
 from functools import partial
 
 import numpy as np
 import pandas as pd
 from deeptime.decomposition import TICA
-from measure import added_megabytes, best_time, time_series
+from measure import best_time, time_series
 from numpy.lib.stride_tricks import sliding_window_view
 
 from sfa_tk.estimators import SFA
@@ -88,15 +87,9 @@ def overheads(scale):
         line(f"{rows:,} × {columns}, degree {degree}", f"{1e3 * plain:.3g} ms", *ratios)
 
 
-def few_rows_and_memory(scale):
+def few_rows():
     noise = np.random.default_rng(0).normal(size=(300, 1000))
     print(f"\nChoosing the shrinkage for 300 × 1,000: {best_time(lambda: SFA(3).fit(noise)):.2f} s")
-    x, model = time_series(200_000 * scale, 2), SFA(3, degree=2, delays=9)
-    added = added_megabytes(lambda: model.fit(x))
-    kept = len(pickle.dumps(model)) / 1e6
-    print(
-        f"Degree 2 with nine delays on {len(x):,} × 2 adds {added:.0f} MB, and keeps {kept:.1f} MB"
-    )
 
 
 if __name__ == "__main__":
@@ -105,4 +98,4 @@ if __name__ == "__main__":
     scale = parser.parse_args().scale
     beside_deeptime(scale)
     overheads(scale)
-    few_rows_and_memory(scale)
+    few_rows()
