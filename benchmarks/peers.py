@@ -126,10 +126,10 @@ def remark(title, job, results, rate):
 
 
 def import_milliseconds():
-    """Return the time of `import sfa_tk` once NumPy and scipy.linalg are loaded."""
+    """Return the time of importing the toolkit once NumPy and scipy.linalg are loaded."""
     script = (
         "import scipy.linalg; from time import perf_counter as now; "
-        "start = now(); import sfa_tk; print(now() - start)"
+        "start = now(); from sfa_tk import sfa2; print(now() - start)"
     )
     # As after `pip install`, the bytecode must exist; the first run writes it.
     with tempfile.TemporaryDirectory() as cache:
@@ -158,10 +158,13 @@ def main():
     parser.add_argument("--mdp-python", required=True, help="a Python that can import MDP")
     parser.add_argument("--other-shapes", action="store_true", help="use four other shapes")
     parser.add_argument("--chart", help="save a chart of the ratios to this file")
+    parser.add_argument("--only", default="", help="run the rows whose titles start with this")
     args = parser.parse_args()
     rate, measured, bars = multiply_rate(), {}, []
     print("| Work | Fastest peer | Toolkit | Estimator | |\n|---|---|---|---|---|")
     for title, (jobs, key) in groups(OTHER_SHAPES if args.other_shapes else SHAPES).items():
+        if not title.startswith(args.only):
+            continue
         ratios = []
         for job in jobs:
             results = measured[job] = measured.get(job) or run_job(job, args.mdp_python)
@@ -183,7 +186,7 @@ def main():
             print(f"| {title}, geometric mean | | {means} | |")
     print(f"\nBLAS kernel and threads: {results['toolkit']['blas']}")
     print(f"Multiply rate: {rate / 1e9:.0f} GFLOP/s")
-    print(f"import sfa_tk: {import_milliseconds():.0f} ms")
+    print(f"from sfa_tk import sfa2: {import_milliseconds():.0f} ms")
     if args.chart:
         draw(bars, args.chart)
 

@@ -57,7 +57,9 @@ def beside_deeptime(scale):
     }
     for title, runs in jobs.items():
         theirs, mine = alternating(*runs)
-        line(title, f"{1e3 * theirs:.3g} ms", f"{1e3 * mine:.3g} ms", f"**{theirs / mine:.1f} ×**")
+        line(
+            title, f"{1e3 * theirs:,.0f} ms", f"{1e3 * mine:,.0f} ms", f"**{theirs / mine:.1f} ×**"
+        )
     difference = tica(long, 3).timescales(k=2, lagtime=3) / SFA(2, lag=3).fit(long).timescales_ - 1
     print(f"\nThe two slowest timescales differ from TICA's by {abs(difference).max():.0e}.\n")
 

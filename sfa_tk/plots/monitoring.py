@@ -10,12 +10,14 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from sfa_tk.core.inputs.checks import as_count
+from sfa_tk.core.inputs.marks import is_dated, time_index
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.plots.figures import new_figure, plain
 
 _COLOURS = {"operating point": "tab:orange", "dynamics": "tab:red", "missing": "tab:gray"}
 # Longer records are drawn in so many bins, each by its largest value, so that no alarm is lost.
 _BINS = 2000
+_TIME_TICKS = 7
 # A chart shows no more than this range, in multiples of its limit.
 _LOWEST, _HIGHEST = 0.03, 1e4
 # Contributions below 1 are normal. Those beyond the upper end get the darkest colour.
@@ -33,7 +35,7 @@ def plot_monitor(
         Fitted.
     X : array_like or data frame of shape (n_samples, n_features)
     times, groups : array_like of shape (n_samples,), optional
-        As in `SFAMonitor.fit`.
+        As in `SFAMonitor.fit`. Times label the horizontal axis.
     sensors : int, default=10
         How many sensors to show.
 
@@ -64,8 +66,23 @@ def plot_monitor(
     mesh = bottom.pcolormesh(edges - 0.5, bands, cells, norm=LogNorm(*_CONTRIBUTIONS), cmap="Reds")
     bottom.set_yticks(range(len(leading)), [plain(monitor.sensor_names_[i]) for i in leading])
     bottom.set(xlabel="row", ylim=(bands[-1], bands[0]), facecolor=_COLOURS["missing"])
+    clock = time_index(X) if times is None else times
+    if clock is not None:
+        _label_times(bottom, clock)
     figure.colorbar(mesh, ax=bottom, label="contribution", pad=0.01, aspect=12)
     return figure
+
+
+def _label_times(axes: Axes, clock: Any) -> None:
+    """Write the rows' times at the ticks. The rows stay evenly spaced."""
+    rows = np.unique(np.linspace(0, len(clock) - 1, _TIME_TICKS).astype(int))
+    chosen = np.asarray(clock)[rows]
+    if is_dated(clock):
+        labels = ["\n".join([str(time)[:10], str(time)[11:19]]) for time in chosen]
+    else:
+        labels = [f"{time:g}" if isinstance(time, float) else str(time) for time in chosen]
+    axes.set_xticks(rows, [*map(plain, labels)])
+    axes.set_xlabel("time")
 
 
 def _chart(axes: Axes, edges: Array, values: Array, limit: float, name: str) -> None:

@@ -208,6 +208,7 @@ def test_the_plot_keeps_a_single_alarm_in_a_long_record(new):
     top, *_, bottom, _ = figure.axes
     assert np.nanmax(top.lines[0].get_ydata()) == min(monitor.statistics(log).score[4001], 1e4)
     assert bottom.get_yticklabels()[0].get_text() == r"\$p\$"
+    assert bottom.get_xticklabels()[-1].get_text().split() == str(log.index[-1])[:19].split()
 
 
 def test_what_spoils_the_training_data_is_named(new):

@@ -19,8 +19,9 @@ from sfa_tk.core.stats.moments import Moments, Sums, weigh
 from sfa_tk.core.stats.outliers import farthest_outlier
 from sfa_tk.core.stats.quartic import cheapest_gram
 
-# Work of this many multiplications is done before BLAS's threads have repaid their waking.
-_BRIEF_PASS = 3e7
+# A first pass of this many multiplications does not repay waking BLAS's threads, which would then
+# slow the second. Below the dimension, they stay asleep anyway.
+_BRIEF_PASS, _THREADED_DIM = 3e7, 16
 
 
 def accumulate(source: Source, space: Space | None, graph: Graph) -> Sums:
@@ -68,7 +69,8 @@ def _block_sums(space: Space | None, graph: Graph, source: Source) -> Sums:
             source.progress(own.shape[1])
         return signal, edges
 
-    with single_threaded() if dim >= 16 and len(x) * dim**2 < _BRIEF_PASS else nullcontext():
+    brief = not graph.reach and dim >= _THREADED_DIM and len(x) * dim**2 < _BRIEF_PASS
+    with single_threaded() if brief else nullcontext():
         scratch_bytes = 8 * dim * (4 * dim + 3 * width)
         if graph == Chain() and paired.pays(len(x), dim):
             parts = paired.paired_parts(source, features, products, scratch_bytes)

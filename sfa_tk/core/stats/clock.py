@@ -75,13 +75,19 @@ def usual_interval(source: Source) -> float | None:
     """
     if "times" not in source.marks:
         return None
-    intervals = np.diff(source.marks["times"])[~_begins(source)[1:]]
-    intervals = intervals[np.abs(intervals) > 0]
+    times, begins = source.marks["times"], _begins(source)
+    # Random rows, unlike every nth, do not fall in step with a pattern of gaps.
+    few = len(times) <= _SAMPLE
+    sampled = None if few else np.random.default_rng(0).integers(len(times), size=_SAMPLE)
+    for rows in (sampled, None):
+        rows = np.flatnonzero(~begins) if rows is None else rows[~begins[rows]]
+        intervals = times[rows] - times[rows - 1]
+        intervals = intervals[np.abs(intervals) > 0]
+        # A clock that seldom ticks is judged by all rows.
+        if few or len(intervals) > _SAMPLE // 10:
+            break
     if not len(intervals):
         return None
-    # An irregular stride does not fall in step with a pattern of gaps.
-    if len(intervals) > _SAMPLE:
-        intervals = intervals[np.random.default_rng(0).integers(len(intervals), size=_SAMPLE)]
     direction = math.copysign(1.0, np.sign(intervals).sum())
     sizes = np.sort(direction * intervals[direction * intervals > 0])
     low, high = np.searchsorted(sizes, [sizes / _ALIKE, sizes * _ALIKE])
@@ -98,7 +104,8 @@ def steps_between(source: Source, interval: float | None, border: int) -> Array:
     steps = np.ones(len(source), dtype=np.min_scalar_type(border))
     if interval and "times" in source.marks:
         times = source.marks["times"]
-        elapsed = np.diff(times) / interval
+        elapsed = np.diff(times)
+        elapsed /= interval
         # Dates in seconds are rounded, by more than a step if they were sampled at megahertz.
         rounding = np.nan_to_num(np.spacing(abs(times[-1]))) / abs(interval)
         unusual = np.flatnonzero((elapsed < 0) | (elapsed > 1.5 + rounding))

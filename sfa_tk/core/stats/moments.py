@@ -107,5 +107,9 @@ def scale_columns(z: Array, factors: Array) -> None:
 
 def harmonic_mean(u: Array, v: Array) -> Array:
     """Return the weight of a difference of two rows, which is zero if that of either is."""
-    total = u + v
-    return 2 * u * (v / np.where(total > 0, total, 1.0))
+    # For millions of rows, each further array would cost more than its arithmetic.
+    mean = u + v
+    np.divide(v, np.maximum(mean, np.finfo(float).tiny, out=mean), out=mean)
+    mean *= u
+    mean *= 2
+    return mean

@@ -92,8 +92,9 @@ class Timeline(NamedTuple):
             earlier = links & ~np.roll(new, -1)
             links, weights = links & ~earlier, weights & ~_ends(earlier)
         if given is not None:
-            given = given[rows]
-            links, weights = links * harmonic_mean(given, np.roll(given, -1)), weights * given
+            given, present = given[rows], links[:-1]
+            links, weights = np.zeros(len(given)), np.where(weights, given, 0.0)
+            np.copyto(links[:-1], harmonic_mean(given[:-1], given[1:]), where=present)
         late = (steps > 1) & (steps_between(source, None, 2) == 1) if self.interval else steps < 0
         marks = {"weights": weights, "links": links, "new": new, "late": late[rows]}
         return replace(source, x=x, marks={**marks, "complete": complete[rows]})
