@@ -119,10 +119,7 @@ def fit_many_rows(
             best = before
             break
     space = best.fit.term.space
-    # The factor is as large as the sums, and is not needed again.
-    best = best._replace(fit=best.fit._replace(factor=np.empty(0)))
     sums = best.sums.merge(class_sums(examples, space, probe.held))
-    best = best._replace(sums=sums)
     return best._replace(fit=moment_ridge(sums, space, best.penalty, best.shrinkage)), probe.rows
 
 
