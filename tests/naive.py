@@ -8,6 +8,21 @@ from scipy.signal import lfilter
 
 from sfa_tk import sfa_step
 
+T = np.linspace(0, 2 * np.pi, 5000)
+HIDDEN_SINE = np.column_stack([np.sin(T) + np.cos(11 * T) ** 2, np.cos(11 * T)])
+
+
+def agreement(a, b):
+    return abs(np.corrcoef(np.ravel(a), np.ravel(b))[0, 1])
+
+
+def logistic_map(growth):
+    """The course of a logistic map whose growth changes from step to step."""
+    w = np.full(len(growth), 0.1)
+    for i in range(len(w) - 1):
+        w[i + 1] = growth[i] * w[i] * (1 - w[i])
+    return w
+
 
 def signal(rows, columns, seed=0):
     """Mixed autoregressive sources with distinct time scales."""

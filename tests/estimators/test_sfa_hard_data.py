@@ -6,7 +6,16 @@ from concurrent.futures import ThreadPoolExecutor
 import dask.array as da
 import numpy as np
 import pytest
-from naive import assert_same_up_to_sign, assert_white, signal, slow_features
+from naive import (
+    HIDDEN_SINE,
+    T,
+    agreement,
+    assert_same_up_to_sign,
+    assert_white,
+    logistic_map,
+    signal,
+    slow_features,
+)
 from numpy.testing import assert_allclose
 from scipy.linalg import eigh
 from sklearn.exceptions import NotFittedError
@@ -16,13 +25,6 @@ from sfa_tk.core.stats import rebase
 from sfa_tk.estimators import SFA
 
 pytestmark = pytest.mark.usefixtures("short_batches")
-
-T = np.linspace(0, 2 * np.pi, 5000)
-HIDDEN_SINE = np.column_stack([np.sin(T) + np.cos(11 * T) ** 2, np.cos(11 * T)])
-
-
-def agreement(a, b):
-    return abs(np.corrcoef(np.ravel(a), np.ravel(b))[0, 1])
 
 
 def noisy_sensors(rows, columns, seed=0):
@@ -89,10 +91,7 @@ def test_few_rows_give_one_result_however_they_arrive(settings):
 
 
 def test_the_score_chooses_degree_and_delays_without_labels():
-    t = np.arange(3000)
-    force, w = np.sin(0.02 * t), np.full(3000, 0.1)
-    for i in t[:-1]:
-        w[i + 1] = (3.7 + 0.1 * force[i]) * w[i] * (1 - w[i])
+    w = logistic_map(3.7 + 0.1 * np.sin(0.02 * np.arange(3000)))
     grid = {"degree": [1, 2], "delays": [0, 3]}
     search = GridSearchCV(SFA(1), grid, cv=TimeSeriesSplit(3)).fit(w[:, None])
     assert search.best_params_ == {"degree": 2, "delays": 3}

@@ -7,7 +7,7 @@ import dask.array as da
 import numpy as np
 import pandas as pd
 import pytest
-from naive import assert_same_up_to_sign, expand, signal
+from naive import assert_same_up_to_sign, expand, logistic_map, signal
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import eigh
 from sklearn.pipeline import make_pipeline
@@ -274,10 +274,8 @@ def test_a_stream_that_is_mostly_gaps_waits_until_it_has_plenty():
 
 
 def test_the_force_that_drives_a_logistic_map():
-    t = np.arange(6000)
-    force, w = np.sin(0.0125 * t), np.full(6000, 0.1)
-    for i in t[:-1]:
-        w[i + 1] = (3.6 + 0.13 * force[i]) * w[i] * (1 - w[i])
+    force = np.sin(0.0125 * np.arange(6000))
+    w = logistic_map(3.6 + 0.13 * force)
     y = SFA(1, degree=2, delays=9).fit_transform(w[:, None])
     assert abs(np.corrcoef(y[:, 0], force)[0, 1]) > 0.98
 

@@ -5,7 +5,18 @@ from itertools import combinations
 
 import numpy as np
 import pytest
-from naive import assert_same_up_to_sign, assert_white, blobs, expand, signal, trained
+from naive import (
+    HIDDEN_SINE,
+    T,
+    agreement,
+    assert_same_up_to_sign,
+    assert_white,
+    blobs,
+    expand,
+    logistic_map,
+    signal,
+    trained,
+)
 from numpy.lib.stride_tricks import sliding_window_view
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.linalg import eigh, eigvalsh
@@ -14,20 +25,12 @@ import sfa_tk as tk
 
 pytestmark = pytest.mark.usefixtures("short_batches")
 
-T = np.linspace(0, 2 * np.pi, 5000)
-HIDDEN_SINE = np.column_stack([np.sin(T) + np.cos(11 * T) ** 2, np.cos(11 * T)])
 LITERAL = {"literal": 1}
 
 
-def agreement(a, b):
-    return abs(np.corrcoef(a, b)[0, 1])
-
-
 def embedded_logistic_map():
-    t, w = np.arange(6000), np.full(6000, 0.1)
-    growth = 3.1 + 0.05 * (np.sin(0.094 * t) + np.sin(0.01 * t))
-    for i in t[:-1]:
-        w[i + 1] = growth[i] * w[i] * (1 - w[i])
+    t = np.arange(6000)
+    w = logistic_map(3.1 + 0.05 * (np.sin(0.094 * t) + np.sin(0.01 * t)))
     return sliding_window_view(w, 10)[:5990]
 
 

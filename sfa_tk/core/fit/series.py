@@ -133,16 +133,17 @@ class Series(NamedTuple):
         linked = replace(linked, marks=marks)
         spread = spread_of(linked.x, "X", marks["weights"])
         variances = column_deviations(spread, 0.0, "X") ** 2
-        white = self._whitened(spread, farthest_outlier(linked, variances, 1))
+        # Above degree 1, the sums of the monomials bring their own outlier.
+        outlier = farthest_outlier(linked, variances, 1) if self.degree == 1 else None
+        white = self._whitened(spread, outlier)
         shrinkage, dim = self.shrinkage or 0.0, expanded_dim(len(white.W), self.degree)
-        if self.shrinkage is None and usage.pairs < PLENTY * dim and dim > 1:
-            white = along_correlations(white)
-            space, scale = (
-                Polynomial(white.mean, white.W, self.degree),
-                ridge_scale(white, self.degree),
-            )
+        choosing = self.shrinkage is None and usage.pairs < PLENTY * dim and dim > 1
+        white = along_correlations(white) if choosing else white
+        space = Polynomial(white.mean, white.W, self.degree)
+        if choosing:
+            scale = ridge_scale(white, self.degree)
             shrinkage = held_out_shrinkage(linked, space, scale, self.n_components)
-        sums = accumulate(linked, Polynomial(white.mean, white.W, self.degree), Chain())
+        sums = accumulate(linked, space, Chain())
         features = slowest(white, self.degree, sums, self.n_components, shrinkage)
         if self.n_pca and self.degree > 1:
             features = _with_all_covariances(features, linked, usage)

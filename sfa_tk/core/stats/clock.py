@@ -24,7 +24,7 @@ def sequence_order(source: Source) -> Array | None:
     groups = source.marks.get("groups")
     if groups is None:
         return None
-    runs = np.flatnonzero(_begins(source))
+    runs = np.flatnonzero(first_rows(source))
     codes = np.unique(groups[runs], return_inverse=True)[1]
     # A start ends all groups, so an equal label after it names a new one.
     sequences = np.searchsorted(source.starts, runs, side="right") * len(runs) + codes
@@ -41,7 +41,7 @@ def turned_order(source: Source, interval: float | None) -> Array | None:
     """
     if not interval or "times" not in source.marks:
         return None
-    begins = _begins(source)
+    begins = first_rows(source)
     elapsed = np.diff(source.marks["times"], prepend=np.nan) / interval
     # A clock that restarts jumps back by many steps, and one that runs backwards by one.
     back = (elapsed < 0) & (elapsed > -1.5) & ~begins
@@ -75,7 +75,7 @@ def usual_interval(source: Source) -> float | None:
     """
     if "times" not in source.marks:
         return None
-    times, begins = source.marks["times"], _begins(source)
+    times, begins = source.marks["times"], first_rows(source)
     # Random rows, unlike every nth, do not fall in step with a pattern of gaps.
     few = len(times) <= _SAMPLE
     sampled = None if few else np.random.default_rng(0).integers(len(times), size=_SAMPLE)
@@ -111,11 +111,11 @@ def steps_between(source: Source, interval: float | None, border: int) -> Array:
         unusual = np.flatnonzero((elapsed < 0) | (elapsed > 1.5 + rounding))
         counted = np.minimum(np.rint(elapsed[unusual]), border)
         steps[1 + unusual] = np.where(elapsed[unusual] < 0, border, counted)
-    steps[_begins(source)] = border
+    steps[first_rows(source)] = border
     return steps
 
 
-def _begins(source: Source) -> Array:
+def first_rows(source: Source) -> Array:
     """Tell for each row whether it is the first of a sequence or of a run of one group."""
     begins = np.zeros(len(source), dtype=bool)
     if "groups" in source.marks:

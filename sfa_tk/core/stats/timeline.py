@@ -12,6 +12,7 @@ from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array, Subset, Table
 from sfa_tk.core.spaces.delays import Delayed
 from sfa_tk.core.stats.clock import (
+    first_rows,
     sequence_order,
     steps_between,
     turned_order,
@@ -95,7 +96,7 @@ class Timeline(NamedTuple):
             given, present = given[rows], links[:-1]
             links, weights = np.zeros(len(given)), np.where(weights, given, 0.0)
             np.copyto(links[:-1], harmonic_mean(given[:-1], given[1:]), where=present)
-        late = (steps > 1) & (steps_between(source, None, 2) == 1) if self.interval else steps < 0
+        late = (steps > 1) & ~first_rows(source)
         marks = {"weights": weights, "links": links, "new": new, "late": late[rows]}
         return replace(source, x=x, marks={**marks, "complete": complete[rows]})
 
