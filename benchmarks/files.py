@@ -16,11 +16,11 @@ import pandas as pd
 from measure import best_time, labelled_rows, time_series
 
 from sfa_tk import dataLoad
-from sfa_tk.command.folds import assign_folds
 from sfa_tk.command.main import main as command
-from sfa_tk.data.log import read_log
-from sfa_tk.data.reading import Reading
+from sfa_tk.core.classes.folds import assign_folds
 from sfa_tk.estimators import SFA, SFAClassifier, SFAMonitor, load_model, save_model
+from sfa_tk.readers.log import read_log
+from sfa_tk.readers.reading import Reading
 
 
 def labelled_frame(rows, columns):

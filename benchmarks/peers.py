@@ -15,9 +15,9 @@ import numpy as np
 from measure import best_time
 from threadpoolctl import threadpool_info
 
-from sfa_tk.core.spaces.monomials import expanded_dim
-from sfa_tk.core.spaces.space import Polynomial
-from sfa_tk.core.stats.quartic import cheapest_gram
+from sfa_tk.core.engine.monomials import expanded_dim
+from sfa_tk.core.engine.quartic import cheapest_gram
+from sfa_tk.core.engine.spaces import Polynomial
 
 SHAPES = [(1_000_000, 5), (200_000, 12), (100_000, 24), (50_000, 50)]
 OTHER_SHAPES = [(600_001, 3), (300_000, 8), (77_777, 17), (30_000, 35)]

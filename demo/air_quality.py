@@ -4,10 +4,10 @@ from importlib.resources import files
 
 import numpy as np
 
-from sfa_tk.data.log import read_log
-from sfa_tk.data.reading import Reading
 from sfa_tk.estimators import SFA
 from sfa_tk.plots import demo_parser, plot_slow_features, save_or_show
+from sfa_tk.readers.log import read_log
+from sfa_tk.readers.reading import Reading
 
 arguments = demo_parser(__doc__).parse_args()
 

@@ -84,5 +84,5 @@ def reference(request):
 @pytest.fixture
 def short_batches(monkeypatch):
     """Let a few thousand rows pass through several batches of a stream."""
-    monkeypatch.setattr("sfa_tk.core.stats.stream._BATCH_CELLS", 8000)
+    monkeypatch.setattr("sfa_tk.core.engine.stream._BATCH_CELLS", 8000)
     monkeypatch.setattr("sfa_tk.core.inputs.views._JOINED_CELLS", 1000)

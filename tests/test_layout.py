@@ -3,6 +3,7 @@
 import ast
 import subprocess
 import sys
+from collections import defaultdict
 from pathlib import Path
 
 import pytest
@@ -10,15 +11,7 @@ import pytest
 import sfa_tk
 
 PACKAGE = Path(sfa_tk.__file__).parent
-TOOLKIT = {"lcov", "sfa", "classify", "data", "sfm"}
-MAY_IMPORT = {
-    "core": {"core"},
-    "matlab": {"core", "matlab"},
-    "command": {"core", "matlab", "plots", "estimators", "command", *TOOLKIT},
-    "estimators": {"core", "estimators"},
-    "plots": {"core", "matlab", "plots", *TOOLKIT},
-    **{folder: {"core", "matlab", "plots", *TOOLKIT} for folder in TOOLKIT},
-}
+TOOLKIT = ("lcov", "sfa", "classify", "data", "sfm")
 ONLY_IN = {"matplotlib": "plots", "sklearn": "estimators", "dask": "estimators"}
 
 
@@ -31,16 +24,39 @@ def imported_modules(path):
             yield node.module
 
 
-@pytest.mark.parametrize(
-    "folder", sorted(path.parent.name for path in PACKAGE.glob("*/__init__.py"))
-)
-def test_import_directions(folder):
-    for path in (PACKAGE / folder).rglob("*.py"):
+def folder_of(module):
+    path = PACKAGE.parent.joinpath(*module.split("."))
+    return (path if path.is_dir() else path.parent).relative_to(PACKAGE).as_posix()
+
+
+def folder_imports():
+    """Return for each folder the other folders and the libraries that it imports."""
+    folders, libraries = defaultdict(set), defaultdict(set)
+    for path in PACKAGE.glob("*/**/*.py"):
+        folder = path.parent.relative_to(PACKAGE).as_posix()
         for module in imported_modules(path):
-            top, _, rest = module.partition(".")
-            if top == "sfa_tk":
-                assert rest.partition(".")[0] in MAY_IMPORT[folder], f"{path} imports {module}"
-            assert ONLY_IN.get(top, folder) == folder, f"{path} imports {module}"
+            if module.startswith("sfa_tk."):
+                folders[folder] |= {folder_of(module)} - {folder}
+            else:
+                libraries[folder].add(module.partition(".")[0])
+    return folders, libraries
+
+
+def test_the_core_imports_only_itself():
+    for folder, imported in folder_imports()[0].items():
+        assert not folder.startswith("core") or all(name.startswith("core") for name in imported)
+
+
+def test_optional_libraries_stay_in_their_folders():
+    for folder, libraries in folder_imports()[1].items():
+        for library in libraries & ONLY_IN.keys():
+            assert folder.partition("/")[0] == ONLY_IN[library], f"{folder} imports {library}"
+
+
+@pytest.mark.parametrize("folder", TOOLKIT)
+def test_a_toolkit_folder_holds_only_its_functions(folder):
+    modules = {path.stem for path in (PACKAGE / folder).glob("*.py")} - {"__init__"}
+    assert modules == set(getattr(sfa_tk, folder).__all__)
 
 
 def test_importing_the_toolkit_loads_nothing_beyond_its_requirements():

@@ -8,12 +8,12 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.classify.training_set import TrainingSet, training_set
+from sfa_tk.classify.private.training_set import TrainingSet, training_set
+from sfa_tk.core.classes.bootstrap import noisy_copies
 from sfa_tk.core.inputs.checks import as_count, as_generator, as_number, as_switch
 from sfa_tk.core.inputs.labels import require_class_rows
 from sfa_tk.core.inputs.tables import require_finite
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.stats.bootstrap import noisy_copies
 from sfa_tk.matlab.options import Pars
 
 

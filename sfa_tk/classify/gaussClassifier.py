@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.classify.gauss_handle import (
+from sfa_tk.classify.private.gauss_handle import (
     GaussHandle,
     classifier_settings,
     predicted_codes,

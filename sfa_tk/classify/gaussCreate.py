@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sfa_tk.classify.gauss_handle import GaussHandle
+from sfa_tk.classify.private.gauss_handle import GaussHandle
 from sfa_tk.core.inputs.checks import as_count
 
 

@@ -7,9 +7,9 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.classify.gauss_handle import GaussHandle, classifier_settings
+from sfa_tk.classify.private.gauss_handle import GaussHandle, classifier_settings
 from sfa_tk.core.inputs.checks import as_count, as_switch
-from sfa_tk.core.models.covariances import require_covariance
+from sfa_tk.files.covariances import require_covariance
 from sfa_tk.matlab.model_files import Fields, read_model
 
 

@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from sfa_tk.classify.gauss_handle import GaussHandle, require_trained
 from sfa_tk.classify.gaussLoad import gauss_from_fields
+from sfa_tk.classify.private.gauss_handle import GaussHandle, require_trained
 from sfa_tk.matlab.model_files import Content, model_path, pack_labels, write_models
 
 

@@ -8,17 +8,22 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.classify.component_choice import chosen_components
-from sfa_tk.classify.deferred import leading_outputs
-from sfa_tk.classify.gauss_handle import trained_classifier
-from sfa_tk.classify.graphics import add_figures, plot_level
-from sfa_tk.classify.model_set import save_models, save_paths
-from sfa_tk.classify.plan import planned
-from sfa_tk.classify.prediction import whitened
-from sfa_tk.classify.result import Result
+from sfa_tk.classify.private.component_choice import chosen_components
+from sfa_tk.classify.private.deferred import leading_outputs
+from sfa_tk.classify.private.gauss_handle import trained_classifier
+from sfa_tk.classify.private.graphics import add_figures, plot_level
+from sfa_tk.classify.private.model_set import save_models, save_paths
+from sfa_tk.classify.private.plan import planned
+from sfa_tk.classify.private.prediction import whitened
+from sfa_tk.classify.private.result import Result
+from sfa_tk.classify.private.trained_sfa import trained_sfa
+from sfa_tk.classify.private.training_set import (
+    TrainingSet,
+    column_names,
+    require_described,
+    training_set,
+)
 from sfa_tk.classify.sfaPBootstrap import augmented
-from sfa_tk.classify.trained_sfa import trained_sfa
-from sfa_tk.classify.training_set import TrainingSet, column_names, require_described, training_set
 from sfa_tk.core.inputs.checks import as_switch
 from sfa_tk.matlab.options import Opts, Pars
 

@@ -9,15 +9,15 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from sfa_tk.classify.model_set import load_models
-from sfa_tk.classify.prediction import checked_test_labels, predictions
-from sfa_tk.classify.result import Result, print_error_rates
+from sfa_tk.classify.private.model_set import load_models
+from sfa_tk.classify.private.prediction import checked_test_labels, predictions
+from sfa_tk.classify.private.result import Result, print_error_rates
 from sfa_tk.core.inputs.checks import as_switch
-from sfa_tk.data.reading import reading_from
-from sfa_tk.data.unlabelled import read_rows
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns
 from sfa_tk.matlab.options import Opts, Pars
+from sfa_tk.readers.reading import reading_from
+from sfa_tk.readers.unlabelled import read_rows
 
 
 def sfaClassPredict(

@@ -11,8 +11,8 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from sfa_tk.classify.add_noisy_copies import as_arrays, with_copies
-from sfa_tk.classify.plan import Plan, planned
-from sfa_tk.classify.training_set import TrainingSet, training_set
+from sfa_tk.classify.private.plan import Plan, planned
+from sfa_tk.classify.private.training_set import TrainingSet, training_set
 from sfa_tk.core.inputs.checks import as_count, as_number, as_switch
 from sfa_tk.core.inputs.labels import require_classes
 from sfa_tk.core.inputs.views import Array

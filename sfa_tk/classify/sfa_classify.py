@@ -7,12 +7,12 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from sfa_tk.classify.graphics import add_figures, plot_level
-from sfa_tk.classify.model_set import save_models, save_paths
-from sfa_tk.classify.prediction import checked_test_labels, predictions
-from sfa_tk.classify.result import Result, print_error_rates
+from sfa_tk.classify.private.graphics import add_figures, plot_level
+from sfa_tk.classify.private.model_set import save_models, save_paths
+from sfa_tk.classify.private.prediction import checked_test_labels, predictions
+from sfa_tk.classify.private.result import Result, print_error_rates
+from sfa_tk.classify.private.training_set import column_names, require_described, training_set
 from sfa_tk.classify.sfaClassModel import trained_models
-from sfa_tk.classify.training_set import column_names, require_described, training_set
 from sfa_tk.core.inputs.checks import as_switch
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table

@@ -19,9 +19,9 @@ from sfa_tk.command.models import inputs_of, kind_of, open_model
 from sfa_tk.command.outputs import Columns, Outputs, print_table
 from sfa_tk.command.verdicts import confusion, error_rate, prediction_columns
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.data.labels import typed_labels
-from sfa_tk.data.log import Log, read_new_log
-from sfa_tk.data.unlabelled import read_rows
+from sfa_tk.readers.labels import typed_labels
+from sfa_tk.readers.log import Log, read_new_log
+from sfa_tk.readers.unlabelled import read_rows
 from sfa_tk.sfa.sfa_execute import sfa_execute
 from sfa_tk.sfm.sfm_execute import sfm_execute
 

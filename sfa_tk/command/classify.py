@@ -11,19 +11,19 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sfa_tk.command.console import counted, say, working
-from sfa_tk.command.folds import assign_folds
 from sfa_tk.command.inputs import beside, name_columns, read_recordings, reading_of, with_ids
 from sfa_tk.command.outputs import Columns, Outputs
 from sfa_tk.command.verdicts import confusion, error_rate, prediction_columns
+from sfa_tk.core.classes.folds import assign_folds
 from sfa_tk.core.inputs.labels import encode
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.data.labelled import labelled_rows, names_label
-from sfa_tk.data.labels import typed_labels
-from sfa_tk.data.mat_data import is_mat, read_mat_files
-from sfa_tk.data.reading import Reading
-from sfa_tk.data.recordings import recording_columns
-from sfa_tk.data.table import Table
 from sfa_tk.estimators import RecordingClassifier, SFAClassifier
+from sfa_tk.readers.labelled import labelled_rows, names_label
+from sfa_tk.readers.labels import typed_labels
+from sfa_tk.readers.mat_data import is_mat, read_mat_files
+from sfa_tk.readers.reading import Reading
+from sfa_tk.readers.recordings import recording_columns
+from sfa_tk.readers.table import Table
 
 
 class _Examples(NamedTuple):

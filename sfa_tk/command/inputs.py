@@ -13,10 +13,10 @@ import numpy as np
 
 from sfa_tk.command.console import working
 from sfa_tk.command.outputs import Columns
-from sfa_tk.data.log import Log
-from sfa_tk.data.reading import Reading
-from sfa_tk.data.recordings import Recordings, Wanted, read_folder, read_long_table
-from sfa_tk.data.table import Rows
+from sfa_tk.readers.log import Log
+from sfa_tk.readers.reading import Reading
+from sfa_tk.readers.recordings import Recordings, Wanted, read_folder, read_long_table
+from sfa_tk.readers.table import Rows
 
 # Columns that are left out for these reasons need not tell the rows apart.
 _NO_IDS = ("ignored", "labels", "groups", "text", "remarks", "not in the model")

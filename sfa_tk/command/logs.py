@@ -5,7 +5,7 @@ from __future__ import annotations
 from dataclasses import replace
 
 from sfa_tk.command.console import counted
-from sfa_tk.data.log import Log
+from sfa_tk.readers.log import Log
 
 
 def describe_log(log: Log) -> list[str]:

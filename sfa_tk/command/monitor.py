@@ -11,8 +11,8 @@ from sfa_tk.command.console import aligned, counted, say, working
 from sfa_tk.command.inputs import in_file_terms, marks_of, name_columns, reading_of, with_ids
 from sfa_tk.command.logs import describe_log
 from sfa_tk.command.outputs import Columns, Outputs
-from sfa_tk.data.log import Log, read_log, read_log_like
 from sfa_tk.estimators import SFAMonitor
+from sfa_tk.readers.log import Log, read_log, read_log_like
 
 # Of more episodes, those with the most alarms are listed.
 _LISTED = 30

@@ -16,9 +16,9 @@ import numpy as np
 
 from sfa_tk.command.console import printing, say, working
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.models.files import replace_files, require_writable
 from sfa_tk.core.runtime.extras import require
-from sfa_tk.data.cells import is_number
+from sfa_tk.files.writing import replace_files, require_writable
+from sfa_tk.readers.cells import is_number
 
 Columns = list[tuple[str, Array]]
 """A table of results: each column's heading and cells."""

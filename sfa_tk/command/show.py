@@ -7,7 +7,7 @@ from typing import Any
 
 from sfa_tk.command.console import aligned, say
 from sfa_tk.command.models import inputs_of, kind_of, open_model
-from sfa_tk.data.table import listed
+from sfa_tk.readers.table import listed
 
 _TITLES = {
     "SFA": "slow features of a log",

@@ -19,9 +19,9 @@ from sfa_tk.command.inputs import (
 )
 from sfa_tk.command.logs import describe_log
 from sfa_tk.command.outputs import Columns, Outputs
-from sfa_tk.core.models.slowness import duration
-from sfa_tk.data.log import SECONDS, Log, read_log
+from sfa_tk.core.series.outputs import duration
 from sfa_tk.estimators import SFA
+from sfa_tk.readers.log import SECONDS, Log, read_log
 
 # Without --features, so many are reported, each with so many inputs.
 _FEATURES, _INPUTS = 5, 3

@@ -8,17 +8,17 @@ from __future__ import annotations
 
 from typing import NamedTuple
 
-from sfa_tk.core.fit.signs import leading_signs, polynomial_signs, probe_points
-from sfa_tk.core.fit.solve import polynomial_rank, ridge_rank, solve
+from sfa_tk.core.engine.accumulate import accumulate
+from sfa_tk.core.engine.feature_map import FeatureMap
+from sfa_tk.core.engine.graphs import Graph
+from sfa_tk.core.engine.moments import Sums
+from sfa_tk.core.engine.outliers import report_outlier
+from sfa_tk.core.engine.rounding import leading_signs, polynomial_signs, probe_points
+from sfa_tk.core.engine.solve import polynomial_rank, ridge_rank, solve
+from sfa_tk.core.engine.spaces import Polynomial, Space
+from sfa_tk.core.engine.whitening import Whitening, whiten
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.models.feature_map import FeatureMap
-from sfa_tk.core.spaces.space import Polynomial, Space
-from sfa_tk.core.spaces.whitening import Whitening, whiten
-from sfa_tk.core.stats.accumulate import accumulate
-from sfa_tk.core.stats.graphs import Graph
-from sfa_tk.core.stats.moments import Sums
-from sfa_tk.core.stats.outliers import report_outlier
 
 
 class SlowFeatures(NamedTuple):

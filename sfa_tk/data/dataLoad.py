@@ -15,13 +15,13 @@ from sfa_tk.core.inputs.labels import require_same_kind
 from sfa_tk.core.inputs.tables import as_table
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.data.divide_rand import divide_rand
-from sfa_tk.data.labelled import read_labelled, read_test_table
-from sfa_tk.data.labels import typed_labels
-from sfa_tk.data.mat_data import is_mat, read_mat_files
-from sfa_tk.data.reading import FILE_KEYS, reading_from
-from sfa_tk.data.synthetic import synthetic_classes
+from sfa_tk.data.private.synthetic import synthetic_classes
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.options import Opts, Pars
+from sfa_tk.readers.labelled import read_labelled, read_test_table
+from sfa_tk.readers.labels import typed_labels
+from sfa_tk.readers.mat_data import is_mat, read_mat_files
+from sfa_tk.readers.reading import FILE_KEYS, reading_from
 
 _BUNDLED = {
     "vowel": ("vowel_train.csv", "vowel_test.csv"),

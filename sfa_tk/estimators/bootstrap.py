@@ -12,10 +12,10 @@ from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted
 
+from sfa_tk.core.classes.bootstrap import noisy_copies
 from sfa_tk.core.inputs.checks import as_count, as_number
 from sfa_tk.core.inputs.frames import frame_like
 from sfa_tk.core.inputs.tables import as_matrix, require_finite
-from sfa_tk.core.stats.bootstrap import noisy_copies
 from sfa_tk.estimators.seeds import seeded_generator
 from sfa_tk.estimators.targets import checked_labels
 from sfa_tk.estimators.validation import check_columns, checked_table, is_dask

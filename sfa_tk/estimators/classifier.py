@@ -17,14 +17,14 @@ from sklearn.base import (
 )
 from sklearn.utils.validation import check_is_fitted
 
-from sfa_tk.core.fit.train import as_shrinkage, train
+from sfa_tk.core.engine.monomials import MAX_EXPANDED_DIM
 from sfa_tk.core.inputs.checks import as_count, as_switch
-from sfa_tk.core.inputs.examples import Examples
 from sfa_tk.core.inputs.labels import Labels
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array, Table
-from sfa_tk.core.models.classifier import Classifier
-from sfa_tk.core.spaces.monomials import MAX_EXPANDED_DIM
+from sfa_tk.core.targets.classifier import Classifier
+from sfa_tk.core.targets.sample import Examples
+from sfa_tk.core.targets.train import as_shrinkage, train
 from sfa_tk.estimators.dask_source import applied, gathered, source_of
 from sfa_tk.estimators.targets import checked_groups, checked_labels, weighted_labels
 from sfa_tk.estimators.validation import is_dask
@@ -136,11 +136,9 @@ class SFAClassifier(
         source = source_of(draft, X, reset=True, verbose=verbose)
         labels = checked_labels(self, gathered(y), len(source))
         labels, weights = weighted_labels(labels, gathered(sample_weight), self.class_weight)
-        marks = {"codes": _codes(source, y if weights is None else None, labels)}
-        if weights is not None:
-            marks["weights"] = weights
+        codes = _codes(source, y if weights is None else None, labels)
         groups = checked_groups(gathered(groups), labels, weights)
-        examples = Examples(replace(source, marks=marks), labels, groups)
+        examples = Examples(replace(source, codes=codes, weights=weights), labels, groups)
         n_pca = None if self.n_pca is None else as_count(self.n_pca, "n_pca", 1, source.columns)
         draft._model, draft.choices_, deltas = train(
             examples, degree, n_pca, shrinkage, limit, verbose

@@ -33,8 +33,8 @@ class DaskSource(Source):
         """Merge the measures of all blocks, in their order."""
         delayed = require("dask", "A Dask array", "dask").delayed
         blocks, offsets = self.x.to_delayed().ravel(), [0, *accumulate(self.x.chunks[0])]
-        remote = {key: mark.to_delayed() for key, mark in self.marks.items() if is_dask(mark)}
-        local = {key: mark for key, mark in self.marks.items() if key not in remote}
+        remote = {key: mark.to_delayed() for key, mark in self.per_row().items() if is_dask(mark)}
+        local = {key: mark for key, mark in self.per_row().items() if key not in remote}
         # Each block's last rows are a task of their own, so that the block can be released.
         tails = [block[-self.overlap :].copy() for block in blocks] if self.overlap else []
         parts = []
@@ -44,8 +44,9 @@ class DaskSource(Source):
             outline = Source(
                 None,
                 f"block {i + 1} of {self.name}",
-                {key: mark[low:high] for key, mark in local.items()},
                 [start - low for start in starts],
+                first_row=low,
+                **{key: values[low:high] for key, values in local.items()},
             )
             # Dask would take apart arguments that are tuples or dataclasses; not so a partial's.
             leaf = partial(_measured, measure, self.change, outline, offsets[i] - low)
@@ -168,15 +169,16 @@ def _measured(
     overlap: int,
     block: Any,
     before: list[Array],
-    marks: Mapping[str, Array],
+    marks: Mapping[str, Any],
 ) -> Any:
     x = as_table(block, outline.name)
     if overlap:
         names = [f"the rows before {outline.name}", outline.name]
         x = Joined([np.concatenate(before)[-overlap:], x], names)
-        context = outline.marks.get("context", False) | (np.arange(len(x)) < overlap)
+        context = np.arange(len(x)) < overlap
+        context = context if outline.context is None else context | outline.context
         marks = {**marks, "context": context}
-    source = replace(outline, x=x, marks={**outline.marks, **marks})
+    source = replace(outline, x=x, **marks)
     return measure(change(source) if change else source)
 
 

@@ -9,8 +9,8 @@ from typing import Any
 import numpy as np
 
 from sfa_tk.core.inputs.frames import column_order, entry_names
-from sfa_tk.core.inputs.marks import as_times, index_times
 from sfa_tk.core.inputs.tables import as_real
+from sfa_tk.core.inputs.times import as_times, index_times
 from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.estimators.sequences import is_sequences
 from sfa_tk.estimators.validation import checked_table, fitted_names

@@ -11,10 +11,12 @@ import numpy as np
 from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted
 
+from sfa_tk.core.engine.timeline import Timeline
 from sfa_tk.core.inputs.checks import as_count, as_number
+from sfa_tk.core.inputs.clock import steps_between
 from sfa_tk.core.inputs.frames import frame_like, is_frame
-from sfa_tk.core.inputs.marks import is_shuffled, time_index
 from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.times import is_shuffled, time_index
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.monitor.diagnosis import contributions
 from sfa_tk.core.monitor.live import advance
@@ -22,8 +24,6 @@ from sfa_tk.core.monitor.model import STATISTICS, State
 from sfa_tk.core.monitor.report import Episode, Report, episodes, report_of
 from sfa_tk.core.monitor.train import train
 from sfa_tk.core.monitor.watch import Watched, watch
-from sfa_tk.core.stats.clock import steps_between
-from sfa_tk.core.stats.timeline import Timeline
 from sfa_tk.estimators.dask_source import spooled
 from sfa_tk.estimators.live_rows import live_rows
 from sfa_tk.estimators.sequences import flattened, is_sequences, series_source
@@ -131,7 +131,7 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         rate = as_number(self.false_alarm_rate, "false_alarm_rate", _RAREST, _COMMONEST)
         draft = copy.copy(self)
         source = draft._source(X, times, groups, reset=True)
-        if "times" not in source.marks and groups is None and is_shuffled(time_index(X)):
+        if source.times is None and groups is None and is_shuffled(time_index(X)):
             warnings.warn(
                 "The time index of X is in no order, but a monitor learns how each row follows "
                 "those before it. Sort the rows by time, and split a log without shuffling.",
@@ -248,7 +248,9 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         for episode in episodes(self.model_, way.blocks, sequences, pause, self.sensor_names_):
             first, last = way.order[[episode.first_row, episode.last_row]].tolist()
             if groups is not None:
-                episode = episode._replace(group=way.source.marks["groups"].item(episode.first_row))
+                episode = episode._replace(
+                    group=np.asarray(way.source.groups).item(episode.first_row)
+                )
             ends = {"start": labels[first], "end": labels[last]}
             found.append(episode._replace(**ends, first_row=first, last_row=last))
         return found
@@ -284,7 +286,7 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         source = series_source(self, X, reset=reset, times=times, groups=groups)
         if is_dask(source.x):
             # Each row needs the state after the one before, so there is nothing to distribute.
-            return Source(spooled(source.x), source.name, source.marks, source.starts)
+            return Source(spooled(source.x), source.name, source.starts, **source.per_row())
         return source
 
     def _pass(self, X: Any, times: Any, groups: Any) -> _Pass:
@@ -292,7 +294,7 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         source = self._source(X, times, groups, reset=False)
         if times is None and not self.interval_:
             # An index counts only if training had times, as `update` cannot guess its interval.
-            source.marks = {key: mark for key, mark in source.marks.items() if key != "times"}
+            source.times = None
         timeline, source, order = Timeline(interval=self.interval_).forward(source).aligned(source)
         follows, process = steps_between(source, timeline.interval, 2) == 1, self.model_.process
         blocks = watch(process, State.fresh(process), source.x, source.name, follows)

@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 
 from sfa_tk.core.inputs.frames import is_frame
-from sfa_tk.core.inputs.marks import as_groups, as_times, as_weights, index_times, mark_array
 from sfa_tk.core.inputs.source import Source, joined
+from sfa_tk.core.inputs.times import as_groups, as_times, as_weights, index_times, mark_array
 from sfa_tk.core.inputs.views import Joined
 from sfa_tk.estimators.dask_source import source_of
 from sfa_tk.estimators.validation import checked_table, is_dask
@@ -49,12 +49,12 @@ def series_source(
         marks = {key: flattened(v, [*map(len, X)]) for key, v in marks.items() if v is not None}
     else:
         source = _indexed_source(estimator, X, reset, verbose)
-    checked = {
+    checked: dict[str, Any] = {
         key: _CHECKS[key](value.compute() if is_dask(value) else value, len(source))
         for key, value in marks.items()
         if value is not None
     }
-    return replace(source, marks={**source.marks, **checked}) if checked else source
+    return replace(source, **checked) if checked else source
 
 
 def flattened(value: Any, lengths: list[int]) -> Any:
@@ -73,7 +73,7 @@ def flattened(value: Any, lengths: list[int]) -> Any:
 def _indexed_source(estimator: Any, X: Any, reset: bool, verbose: bool) -> Source:
     source = source_of(estimator, X, reset=reset, verbose=verbose)
     times = None if type(X) is np.ndarray else index_times(X)
-    return source if times is None else replace(source, marks={"times": times})
+    return source if times is None else replace(source, times=times)
 
 
 def _are_alike_arrays(X: Any) -> bool:

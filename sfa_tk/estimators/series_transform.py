@@ -9,12 +9,12 @@ from typing import Any
 import numpy as np
 from sklearn.base import TransformerMixin
 
+from sfa_tk.core.engine.feature_map import FeatureMap
+from sfa_tk.core.engine.timeline import Timeline, ages
+from sfa_tk.core.inputs.clock import steps_between
 from sfa_tk.core.inputs.tables import as_table
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.models.delayed_map import delayed_outputs
-from sfa_tk.core.models.feature_map import FeatureMap
-from sfa_tk.core.stats.clock import steps_between
-from sfa_tk.core.stats.timeline import Timeline, ages
+from sfa_tk.core.series.outputs import delayed_outputs
 from sfa_tk.estimators.dask_source import applied, with_neighbours
 from sfa_tk.estimators.sequences import flattened, is_sequences, series_source
 from sfa_tk.estimators.validation import checked_table, is_dask

@@ -12,24 +12,24 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
-from sfa_tk.core.fit.series import NoPairs, Series, SeriesFit
-from sfa_tk.core.fit.solve import PAIRS_PER_FEATURE
-from sfa_tk.core.fit.train import as_shrinkage
-from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.core.inputs.source import Source
-from sfa_tk.core.inputs.tables import as_table
-from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.models.feature_map import FeatureMap, with_constant
-from sfa_tk.core.models.slowness import measured_deltas, timescales
-from sfa_tk.core.runtime.locks import lock_of
-from sfa_tk.core.spaces.monomials import (
+from sfa_tk.core.engine.feature_map import FeatureMap, with_constant
+from sfa_tk.core.engine.monomials import (
     MAX_EXPANDED_DIM,
     expanded_dim,
     input_forms,
     require_affordable,
 )
-from sfa_tk.core.spaces.space import Polynomial, Space
-from sfa_tk.core.stats.timeline import Timeline
+from sfa_tk.core.engine.solve import PAIRS_PER_FEATURE
+from sfa_tk.core.engine.spaces import Polynomial, Space
+from sfa_tk.core.engine.timeline import Timeline
+from sfa_tk.core.inputs.checks import as_count
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.tables import as_table
+from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.runtime.threads import lock_of
+from sfa_tk.core.series.outputs import measured_deltas, timescales
+from sfa_tk.core.series.train import NoPairs, Series, SeriesFit
+from sfa_tk.core.targets.train import as_shrinkage
 from sfa_tk.estimators.sequences import is_sequences, series_source
 from sfa_tk.estimators.series_transform import EachSequence, OneTable
 from sfa_tk.estimators.validation import fitted_names
@@ -169,9 +169,9 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
         draft = copy.copy(self)
         marks = {"times": times, "groups": groups, "weights": sample_weight}
         source = series_source(draft, X, reset=True, verbose=self.verbose, **marks)
-        if sample_weight is not None and not source.marks["weights"].any():
+        if source.weights is not None and not source.weights.any():
             raise ValueError("Every sample_weight is zero. Give some rows a weight above zero.")
-        series, solution = draft._fitted(source, indexed=times is None and "times" in source.marks)
+        series, solution = draft._fitted(source, indexed=times is None and source.times is not None)
         draft._keep(series)
         draft._adopt(solution)
         self.__dict__ = draft.__dict__
@@ -291,8 +291,7 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
                 cause = error.usage.complaint(fitted_names(self), error.timeline.history)
                 raise ValueError(f"{error} {cause or ''}".strip()) from None
         # Nobody asked for the index to be read as a clock, so it must not stop the fit.
-        marks = {key: mark for key, mark in source.marks.items() if key != "times"}
-        fitted = self._fitted(replace(source, marks=marks), indexed=False)
+        fitted = self._fitted(replace(source, times=None), indexed=False)
         warnings.warn("By its times X has no usable pair, so its index is ignored.", stacklevel=3)
         return fitted
 

@@ -9,7 +9,7 @@ from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import column_or_1d
 
 from sfa_tk.core.inputs.labels import Labels, as_labels, encode, require_classes
-from sfa_tk.core.inputs.marks import as_groups, as_weights
+from sfa_tk.core.inputs.times import as_groups, as_weights
 from sfa_tk.core.inputs.views import Array
 
 

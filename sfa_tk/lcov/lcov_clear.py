@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sfa_tk.lcov.lcov_handle import CovarianceHandle
+from sfa_tk.lcov.private.handle import CovarianceHandle
 
 
 def lcov_clear(h: CovarianceHandle) -> None:

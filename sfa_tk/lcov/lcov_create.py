@@ -2,10 +2,10 @@
 
 from __future__ import annotations
 
+from sfa_tk.core.engine.stream import Stream
 from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.views import EPS
-from sfa_tk.core.stats.stream import Stream
-from sfa_tk.lcov.lcov_handle import CovarianceHandle
+from sfa_tk.lcov.private.handle import CovarianceHandle
 
 
 def lcov_create(dim: int) -> CovarianceHandle:

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sfa_tk.lcov.lcov_handle import CovarianceHandle, measure
+from sfa_tk.lcov.private.handle import CovarianceHandle, measure
 
 
 def lcov_fix(h: CovarianceHandle) -> None:

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.lcov.lcov_handle import CovarianceHandle, components
+from sfa_tk.lcov.private.handle import CovarianceHandle, components
 
 
 def lcov_pca(h: CovarianceHandle, dim_range: Any = None) -> tuple[Array, Array, Array, float]:

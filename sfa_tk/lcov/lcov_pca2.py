@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
+from sfa_tk.core.engine.whitening import TOOLKIT_CUTOFF
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.spaces.whitening import TOOLKIT_CUTOFF
-from sfa_tk.lcov.lcov_handle import CovarianceHandle, components
+from sfa_tk.lcov.private.handle import CovarianceHandle, components
 
 
 def lcov_pca2(h: CovarianceHandle, dim_range: Any = None) -> tuple[Array, Array, Array, float]:

@@ -5,9 +5,9 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sfa_tk.core.engine.rounding import rounding_floor
 from sfa_tk.core.inputs.tables import as_matrix
-from sfa_tk.core.stats.rounding import rounding_floor
-from sfa_tk.lcov.lcov_handle import CovarianceHandle, require_fixed
+from sfa_tk.lcov.private.handle import CovarianceHandle, require_fixed
 
 
 def lcov_transform(h: CovarianceHandle, A: ArrayLike) -> None:

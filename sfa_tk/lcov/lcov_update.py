@@ -6,8 +6,8 @@ from numpy.typing import ArrayLike
 
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import coarser, rounding_unit
-from sfa_tk.core.runtime.locks import lock_of
-from sfa_tk.lcov.lcov_handle import CovarianceHandle, measure
+from sfa_tk.core.runtime.threads import lock_of
+from sfa_tk.lcov.private.handle import CovarianceHandle, measure
 from sfa_tk.matlab.handle import matching_table, named_columns
 
 

@@ -12,7 +12,7 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.models.files import (
+from sfa_tk.files.writing import (
     FORMAT_VERSION,
     as_path,
     replace_files,

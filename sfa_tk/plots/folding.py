@@ -15,7 +15,7 @@ from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.handle import matching_table
 from sfa_tk.plots.clouds import class_legend, scatter_classes
 from sfa_tk.plots.figures import new_figure, plain
-from sfa_tk.sfm.model import as_model
+from sfa_tk.sfm.private.model import as_model
 from sfa_tk.sfm.sfm_execute import sfm_execute
 
 _ARROW = {"arrowstyle": "-|>", "color": "black", "shrinkA": 0, "shrinkB": 0}

@@ -10,7 +10,7 @@ from matplotlib.colors import LogNorm
 from matplotlib.figure import Figure
 
 from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.core.inputs.marks import is_dated, time_index
+from sfa_tk.core.inputs.times import is_dated, time_index
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.plots.figures import new_figure, plain
 

@@ -10,9 +10,9 @@ from matplotlib.dates import AutoDateLocator, ConciseDateFormatter
 from matplotlib.figure import Figure
 
 from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.core.inputs.marks import as_times, is_dated, time_index, time_zone
+from sfa_tk.core.inputs.times import as_times, is_dated, time_index, time_zone
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.models.slowness import duration
+from sfa_tk.core.series.outputs import duration
 from sfa_tk.plots.figures import new_figure, plain
 
 # Longer names would squeeze the panels.

@@ -6,7 +6,7 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from sfa_tk.sfa.slowness import oscillations, series_moments
+from sfa_tk.sfa.private.slowness import oscillations, series_moments
 
 
 def eta(x: ArrayLike, T: float) -> Any:

@@ -7,14 +7,14 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.inputs.tables import as_table, refuse_overflow
-from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.spaces.monomials import (
+from sfa_tk.core.engine.monomials import (
     MAX_EXPANDED_DIM,
     expanded_dim,
     monomials,
     require_affordable,
 )
+from sfa_tk.core.inputs.tables import as_table, refuse_overflow
+from sfa_tk.core.inputs.views import Array
 
 
 def expansion(hdl: Any, x: ArrayLike) -> Array:

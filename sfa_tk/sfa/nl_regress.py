@@ -5,17 +5,17 @@ from __future__ import annotations
 from numpy.typing import ArrayLike
 from scipy.linalg import pinvh
 
+from sfa_tk.core.engine.accumulate import accumulate
+from sfa_tk.core.engine.feature_map import FeatureMap
+from sfa_tk.core.engine.graphs import Targets
+from sfa_tk.core.engine.rounding import rounding_floor
+from sfa_tk.core.engine.whitening import decorrelate
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array, rounding_unit
-from sfa_tk.core.models.feature_map import FeatureMap
-from sfa_tk.core.spaces.whitening import decorrelate
-from sfa_tk.core.stats.accumulate import accumulate
-from sfa_tk.core.stats.graphs import Targets
-from sfa_tk.core.stats.rounding import rounding_floor
 from sfa_tk.matlab.arguments import as_vector
 from sfa_tk.matlab.handle import matching_table
-from sfa_tk.sfa.function_space import feature_map
-from sfa_tk.sfa.sfa_handle import SFAHandle, require_trained
+from sfa_tk.sfa.private.function_space import feature_map
+from sfa_tk.sfa.private.handle import SFAHandle, require_trained
 
 
 def nl_regress(hdl: SFAHandle, x: ArrayLike, func: ArrayLike) -> tuple[Array, Array]:
@@ -48,9 +48,7 @@ def nl_regress(hdl: SFAHandle, x: ArrayLike, func: ArrayLike) -> tuple[Array, Ar
     table = matching_table(hdl, x, "x", len(hdl.avg0))
     target = as_vector(func, "func", len(table))
     space, mean, _ = feature_map(hdl, table, hdl.SF)
-    signal, total, _ = accumulate(
-        Source(table, "x", {"targets": target[:, None]}), space, Targets()
-    )
+    signal, total, _ = accumulate(Source(table, "x", targets=target[:, None]), space, Targets())
     cross = (total[0, 1:] - (mean - space.shift) * total[0, 0]) / len(table)
     if hdl.deg == 1:
         # Raw columns may differ too much in scale for a plain pseudo-inverse.

@@ -5,11 +5,11 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.core.fit.signs import leading_signs
+from sfa_tk.core.engine.rounding import leading_signs
 from sfa_tk.core.inputs.checks import as_number
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.arguments import is_nothing
-from sfa_tk.sfa.quadratic_form import as_form
+from sfa_tk.sfa.private.quadratic_form import as_form
 
 
 def optimal_stimulus(H: ArrayLike, f: ArrayLike, r: float, eps: float | None = None) -> Array:

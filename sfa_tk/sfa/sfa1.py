@@ -8,9 +8,9 @@ from typing import Any
 from numpy.typing import ArrayLike
 
 from sfa_tk.core.inputs.views import Array
+from sfa_tk.sfa.private.handle import SFAHandle
 from sfa_tk.sfa.sfa1_create import sfa1_create
 from sfa_tk.sfa.sfa_execute import sfa_execute
-from sfa_tk.sfa.sfa_handle import SFAHandle
 from sfa_tk.sfa.sfa_step import sfa_step
 
 

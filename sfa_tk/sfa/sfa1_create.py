@@ -7,7 +7,7 @@ from typing import Any
 
 from sfa_tk.core.inputs.checks import as_switch
 from sfa_tk.matlab.options import Opts
-from sfa_tk.sfa.sfa_handle import SFAHandle, common_fields
+from sfa_tk.sfa.private.handle import SFAHandle, common_fields
 
 
 def sfa1_create(

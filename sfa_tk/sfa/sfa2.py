@@ -10,9 +10,9 @@ from numpy.typing import ArrayLike
 from sfa_tk.core.inputs.checks import as_choice
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.arguments import is_nothing
+from sfa_tk.sfa.private.handle import SOLVERS, Expansion, SFAHandle
 from sfa_tk.sfa.sfa2_create import sfa2_create
 from sfa_tk.sfa.sfa_execute import sfa_execute
-from sfa_tk.sfa.sfa_handle import SOLVERS, Expansion, SFAHandle
 from sfa_tk.sfa.sfa_step import sfa_step
 
 

@@ -8,8 +8,8 @@ from typing import Any
 from sfa_tk.core.inputs.checks import as_choice, as_count, as_number, as_switch
 from sfa_tk.matlab.arguments import as_range, is_nothing
 from sfa_tk.matlab.options import Opts
-from sfa_tk.sfa.function_space import plan_expansion
-from sfa_tk.sfa.sfa_handle import PP_TYPES, Expansion, SFAHandle, common_fields
+from sfa_tk.sfa.private.function_space import plan_expansion
+from sfa_tk.sfa.private.handle import PP_TYPES, Expansion, SFAHandle, common_fields
 
 
 def sfa2_create(

@@ -2,7 +2,7 @@
 
 from __future__ import annotations
 
-from sfa_tk.sfa.sfa_handle import SFAHandle
+from sfa_tk.sfa.private.handle import SFAHandle
 
 
 def sfa_clearall() -> None:

@@ -10,8 +10,8 @@ from sfa_tk.core.inputs.tables import as_table
 from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table
-from sfa_tk.sfa.function_space import feature_map
-from sfa_tk.sfa.sfa_handle import SFAHandle, require_trained
+from sfa_tk.sfa.private.function_space import feature_map
+from sfa_tk.sfa.private.handle import SFAHandle, require_trained
 
 
 def sfa_execute(hdl: SFAHandle, x: ArrayLike, prj: int = 0, ncomp: int | None = None) -> Array:

@@ -4,11 +4,11 @@ from __future__ import annotations
 
 import numpy as np
 
+from sfa_tk.core.engine.feature_map import with_constant
+from sfa_tk.core.engine.monomials import input_forms
 from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.models.feature_map import with_constant
-from sfa_tk.core.spaces.monomials import input_forms
-from sfa_tk.sfa.sfa_handle import SFAHandle, require_trained
+from sfa_tk.sfa.private.handle import SFAHandle, require_trained
 
 
 def sfa_getHf(hdl: SFAHandle, nr: int, where: int) -> tuple[Array, Array, float]:

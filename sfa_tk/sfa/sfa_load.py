@@ -4,19 +4,19 @@ from __future__ import annotations
 
 from typing import Any
 
+from sfa_tk.core.engine.monomials import MAX_EXPANDED_DIM, expanded_dim
 from sfa_tk.core.inputs.checks import as_choice, as_count
-from sfa_tk.core.models.covariances import require_covariance
-from sfa_tk.core.spaces.monomials import MAX_EXPANDED_DIM, expanded_dim
+from sfa_tk.files.covariances import require_covariance
 from sfa_tk.matlab.arguments import as_range, is_nothing, range_size
 from sfa_tk.matlab.model_files import Fields, read_model
-from sfa_tk.sfa.sfa_handle import (
+from sfa_tk.sfa.private.handle import (
     PP_TYPES,
     STEPS,
     Expansion,
     SFAHandle,
     common_fields,
 )
-from sfa_tk.sfa.training_files import loaded_training
+from sfa_tk.sfa.private.training_files import loaded_training
 
 # The square of a two-valued input is constant, so its row of myB is rounding error, and far below
 # this share of the largest variance.

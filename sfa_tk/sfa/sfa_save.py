@@ -8,9 +8,9 @@ from typing import Any
 import numpy as np
 
 from sfa_tk.matlab.model_files import Content, model_path, write_models
-from sfa_tk.sfa.sfa_handle import SFAHandle
+from sfa_tk.sfa.private.handle import SFAHandle
+from sfa_tk.sfa.private.training_files import training_fields
 from sfa_tk.sfa.sfa_load import sfa_from_fields
-from sfa_tk.sfa.training_files import training_fields
 
 
 def sfa_save(hdl: SFAHandle, filename: Any) -> None:

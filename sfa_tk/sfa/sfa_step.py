@@ -6,18 +6,18 @@ import logging
 from typing import Any
 
 from sfa_tk.core.inputs.checks import as_choice
-from sfa_tk.core.runtime.locks import lock_of
+from sfa_tk.core.runtime.threads import lock_of
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns
-from sfa_tk.sfa.expanded import (
+from sfa_tk.sfa.private.expanded import (
     close_preprocessing,
     finish_expansion,
     size_expansion,
     with_expanded_chunk,
 )
-from sfa_tk.sfa.function_space import declared_dim, require_size
-from sfa_tk.sfa.preprocessing import finish_preprocessing, input_range, with_input_chunk
-from sfa_tk.sfa.sfa_handle import DIFFERENCE_METHODS, SOLVERS, STEPS, SFAHandle
+from sfa_tk.sfa.private.function_space import declared_dim, require_size
+from sfa_tk.sfa.private.handle import DIFFERENCE_METHODS, SOLVERS, STEPS, SFAHandle
+from sfa_tk.sfa.private.preprocessing import finish_preprocessing, input_range, with_input_chunk
 
 logger = logging.getLogger(__name__)
 

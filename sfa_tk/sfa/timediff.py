@@ -5,10 +5,10 @@ from __future__ import annotations
 import numpy as np
 from numpy.typing import ArrayLike
 
+from sfa_tk.core.engine.graphs import FILTERS, filtered
 from sfa_tk.core.inputs.checks import as_choice
 from sfa_tk.core.inputs.tables import as_table, require_finite, scan_blocks
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.stats.differences import FILTERS, filtered
 from sfa_tk.matlab.arguments import is_nothing
 
 

@@ -2,8 +2,8 @@
 
 from __future__ import annotations
 
+from sfa_tk.core.engine.monomials import expanded_dim
 from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.core.spaces.monomials import expanded_dim
 
 
 def xp_dim(n: int) -> int:

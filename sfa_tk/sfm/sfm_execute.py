@@ -8,7 +8,7 @@ from typing import Any
 from sfa_tk.core.folding.basis import Basis
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.handle import matching_table
-from sfa_tk.sfm.model import as_model
+from sfa_tk.sfm.private.model import as_model
 
 
 def sfm_execute(model: Mapping[str, Any], x: Any) -> Array:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from sfa_tk.matlab.model_files import Fields, read_model
-from sfa_tk.sfm.model import FoldingModel
+from sfa_tk.sfm.private.model import FoldingModel
 
 
 def sfm_load(filename: str | os.PathLike[str]) -> FoldingModel:

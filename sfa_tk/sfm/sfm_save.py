@@ -7,7 +7,7 @@ from collections.abc import Mapping
 from typing import Any
 
 from sfa_tk.matlab.model_files import Content, model_path, pack_labels, write_models
-from sfa_tk.sfm.model import as_model
+from sfa_tk.sfm.private.model import as_model
 from sfa_tk.sfm.sfm_load import sfm_from_fields
 
 

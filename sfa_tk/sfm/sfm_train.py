@@ -13,7 +13,7 @@ from sfa_tk.core.inputs.tables import as_table
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import named_columns
 from sfa_tk.matlab.options import Opts, Pars
-from sfa_tk.sfm.model import FoldingModel
+from sfa_tk.sfm.private.model import FoldingModel
 
 _KEYS = ["fold_at", "fold_solver", "fold_alpha", "fold_max_iter", "fold_tol", "fold_block_size"]
 

@@ -9,8 +9,8 @@ from scipy.io import loadmat, savemat
 from sklearn.model_selection import train_test_split
 
 import sfa_tk as tk
-from sfa_tk.classify.components import principal_components, telling_components
-from sfa_tk.classify.training_set import training_set
+from sfa_tk.classify.private.components import principal_components, telling_components
+from sfa_tk.classify.private.training_set import training_set
 
 TEST_ROWS = 600
 

@@ -8,7 +8,7 @@ from naive import assert_same_up_to_sign, blobs
 from numpy.testing import assert_allclose, assert_array_equal
 
 import sfa_tk as tk
-from sfa_tk.classify import deferred
+from sfa_tk.classify.private import deferred
 
 X = np.random.default_rng(0).uniform(-2, 2, size=(1200, 1))
 STRIPES = np.sin(5 * X[:, 0]) > 0

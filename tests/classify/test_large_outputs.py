@@ -8,7 +8,7 @@ from naive import blobs
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sfa_tk import sfa_classify, sfa_clear, sfa_execute, sfaClassPredict
-from sfa_tk.classify import deferred
+from sfa_tk.classify.private import deferred
 
 QUIET = {"verbose": 0}
 

@@ -6,11 +6,11 @@ from scipy.linalg import subspace_angles
 from sklearn.linear_model import RidgeCV
 
 from sfa_tk import sfa_classify, sfa_execute, sfa_getHf, sfa_load, sfaClassPredict
-from sfa_tk.core.fit.search import SHRINKAGES
-from sfa_tk.core.fit.shrunk import shrunk_functions
-from sfa_tk.core.inputs.examples import in_memory
+from sfa_tk.core.engine.spaces import Custom
 from sfa_tk.core.inputs.labels import encode
-from sfa_tk.core.spaces.space import Custom
+from sfa_tk.core.targets.sample import in_memory
+from sfa_tk.core.targets.search import SHRINKAGES
+from sfa_tk.core.targets.shrunk import shrunk_functions
 from sfa_tk.estimators import SFAClassifier
 
 

@@ -10,7 +10,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.io import savemat
 
 import sfa_tk as tk
-from sfa_tk.command.folds import assign_folds
+from sfa_tk.core.classes.folds import assign_folds
 from sfa_tk.estimators import SFAClassifier, load_model
 
 RNG = np.random.default_rng(0)

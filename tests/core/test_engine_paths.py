@@ -15,15 +15,14 @@ from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_info, threadpool_limits
 
 from sfa_tk.core.algorithm import slow_features
+from sfa_tk.core.classes.neighbours import nearest
+from sfa_tk.core.engine.accumulate import accumulate
+from sfa_tk.core.engine.feature_map import FeatureMap
+from sfa_tk.core.engine.graphs import FILTERS, Chain, Classes, ClassPairs
+from sfa_tk.core.engine.monomials import affine_map, lift
+from sfa_tk.core.engine.spaces import Polynomial, Space
 from sfa_tk.core.inputs.source import Source, joined
-from sfa_tk.core.models.feature_map import FeatureMap
-from sfa_tk.core.models.neighbours import nearest
 from sfa_tk.core.runtime.threads import share, single_threaded
-from sfa_tk.core.spaces.monomials import affine_map, lift
-from sfa_tk.core.spaces.space import Polynomial, Space
-from sfa_tk.core.stats.accumulate import accumulate
-from sfa_tk.core.stats.differences import FILTERS
-from sfa_tk.core.stats.graphs import Chain, Classes, ClassPairs
 
 
 def space_and_features(x, degree):
@@ -75,7 +74,7 @@ def test_weights_on_rows_links_and_classes(threads, columns, degree):
     space, z = space_and_features(x, degree)
     weights, links = rng.random((2, len(x))) * (rng.random((2, len(x))) > 0.1)
     codes = rng.integers(3, size=len(x))
-    source = Source(x, "x", {"weights": weights, "links": links, "codes": codes})
+    source = Source(x, "x", weights=weights, links=links, codes=codes)
     moments, edges, _ = accumulate(source, space, Chain())
     assert_allclose(moments.mean, np.average(z, 0, weights), atol=1e-10)
     assert_allclose(moments.scatter / moments.n, np.cov(z.T, aweights=weights, ddof=0), atol=1e-10)

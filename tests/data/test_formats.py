@@ -9,9 +9,9 @@ import xlwt
 from numpy.testing import assert_array_equal
 
 from sfa_tk import dataLoad
-from sfa_tk.data import text_sheet
-from sfa_tk.data.log import read_log
-from sfa_tk.data.reading import Reading
+from sfa_tk.readers import text_sheet
+from sfa_tk.readers.log import read_log
+from sfa_tk.readers.reading import Reading
 
 X = np.random.default_rng(0).normal(size=(12, 2)).round(6)
 FRAME = pd.DataFrame(X, columns=["u", "v"]).assign(kind=["ash", "elm"] * 6)

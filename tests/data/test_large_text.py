@@ -3,9 +3,9 @@
 import pytest
 from numpy.testing import assert_array_equal
 
-from sfa_tk.data import arrow_text, text_sheet
-from sfa_tk.data.log import read_log
-from sfa_tk.data.reading import Reading
+from sfa_tk.readers import arrow_text, text_sheet
+from sfa_tk.readers.log import read_log
+from sfa_tk.readers.reading import Reading
 
 pytest.importorskip("pyarrow")
 

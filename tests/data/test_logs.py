@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from sfa_tk.data.log import read_log, read_new_log
-from sfa_tk.data.reading import Reading
+from sfa_tk.readers.log import read_log, read_new_log
+from sfa_tk.readers.reading import Reading
 
 TIMES = pd.date_range("2024-01-10", periods=40, freq="450min")
 X = np.random.default_rng(0).normal(size=(40, 2)).round(3)

@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from sfa_tk.data.reading import Reading
-from sfa_tk.data.recordings import read_folder, read_long_table
+from sfa_tk.readers.reading import Reading
+from sfa_tk.readers.recordings import read_folder, read_long_table
 
 RNG = np.random.default_rng(0)
 ARRAYS = [RNG.normal(size=(10 + n, 2)).round(3) for n in range(4)]

@@ -18,7 +18,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import PolynomialFeatures, StandardScaler
 from sklearn.utils.estimator_checks import parametrize_with_checks
 
-from sfa_tk.core.fit import many_rows, search
+from sfa_tk.core.targets import many_rows, search
 from sfa_tk.estimators import SFAClassifier
 
 FIXED = {"degree": 2, "n_pca": 4, "shrinkage": 0.1}

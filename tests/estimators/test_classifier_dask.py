@@ -3,7 +3,7 @@ import numpy as np
 import pytest
 from sklearn.datasets import make_classification
 
-from sfa_tk.core.fit import many_rows, search
+from sfa_tk.core.targets import many_rows, search
 from sfa_tk.estimators import SFAClassifier
 
 pytestmark = pytest.mark.usefixtures("cluster")

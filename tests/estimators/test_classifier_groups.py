@@ -4,10 +4,9 @@ import numpy as np
 import pytest
 from sklearn import datasets
 
-from sfa_tk.core.fit import many_rows, search
-from sfa_tk.core.inputs.examples import in_memory
 from sfa_tk.core.inputs.labels import encode
-from sfa_tk.core.inputs.sample import draw_sample
+from sfa_tk.core.targets import many_rows, search
+from sfa_tk.core.targets.sample import draw_sample, in_memory
 from sfa_tk.estimators import SFAClassifier
 
 

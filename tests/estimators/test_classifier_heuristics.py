@@ -7,7 +7,7 @@ from sklearn.datasets import make_friedman1, make_gaussian_quantiles
 from sklearn.metrics import log_loss
 from sklearn.model_selection import train_test_split
 
-from sfa_tk.core.fit import many_rows, search, train
+from sfa_tk.core.targets import many_rows, search, train
 from sfa_tk.estimators import SFAClassifier
 
 

@@ -4,13 +4,13 @@ import numpy as np
 import pytest
 from scipy.spatial.distance import cdist
 
-from sfa_tk.core.fit.leave_out import LeaveOut
-from sfa_tk.core.fit.ridge import cholesky_ridge, kernel_ridge, moment_ridge
+from sfa_tk.core.engine.accumulate import accumulate
+from sfa_tk.core.engine.graphs import Classes
 from sfa_tk.core.inputs.source import Source
-from sfa_tk.core.spaces.kernels import Kernel
-from sfa_tk.core.spaces.scalings import Scaling
-from sfa_tk.core.stats.accumulate import accumulate
-from sfa_tk.core.stats.graphs import Classes
+from sfa_tk.core.targets.kernels import Kernel
+from sfa_tk.core.targets.leave_out import LeaveOut
+from sfa_tk.core.targets.ridge import cholesky_ridge, kernel_ridge, moment_ridge
+from sfa_tk.core.targets.scalings import Scaling
 
 SCALING = Scaling("raw", np.zeros(3), np.ones(3), 2.0)
 X = np.random.default_rng(0).standard_normal((30, 3))
@@ -57,7 +57,7 @@ def test_every_form_predicts_left_out_groups_as_a_refit_does(kernel, weights, gr
         np.testing.assert_allclose((gram - fit.mean) @ fit.weights.T, scores, atol=1e-9)
     if kernel.degree or (weights == 1).all():
         space, penalty = kernel.as_monomials() if kernel.degree else kernel.on_landmarks(X)
-        sums = accumulate(Source(X, "X", {"codes": CODES, "weights": weights}), space, Classes(3))
+        sums = accumulate(Source(X, "X", codes=CODES, weights=weights), space, Classes(3))
         left_out = moment_ridge(sums, space, penalty, best).left_out(X, rows)
         np.testing.assert_allclose(left_out, expected[best], atol=1e-6)
 

@@ -21,7 +21,7 @@ from scipy.linalg import eigh
 from sklearn.exceptions import NotFittedError
 from sklearn.model_selection import GridSearchCV, TimeSeriesSplit
 
-from sfa_tk.core.stats import rebase
+from sfa_tk.core.engine import rebase
 from sfa_tk.estimators import SFA
 
 pytestmark = pytest.mark.usefixtures("short_batches")

@@ -6,13 +6,13 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.fit.signs import leading_signs
+from sfa_tk.core.engine.accumulate import input_moments
+from sfa_tk.core.engine.feature_map import FeatureMap
+from sfa_tk.core.engine.rounding import leading_signs
+from sfa_tk.core.engine.spaces import Space
+from sfa_tk.core.engine.whitening import spread_of, standardise
 from sfa_tk.core.inputs.labels import Labels
 from sfa_tk.core.inputs.views import Array, Mapped, Subset, Table, rounding_unit
-from sfa_tk.core.models.feature_map import FeatureMap
-from sfa_tk.core.spaces.space import Space
-from sfa_tk.core.spaces.whitening import spread_of, standardise
-from sfa_tk.core.stats.accumulate import input_moments
 
 FOLDING_POINTS = ("mean", "origin", "class")
 

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sfa_tk.core.engine.accumulate import input_moments
 from sfa_tk.core.folding.basis import FOLDING_POINTS, Basis, choose_basis
 from sfa_tk.core.folding.energy import Energy
 from sfa_tk.core.folding.lbfgs import solve_lbfgs
@@ -16,7 +17,6 @@ from sfa_tk.core.inputs.labels import Labels, require_classes
 from sfa_tk.core.inputs.tables import scan_blocks
 from sfa_tk.core.inputs.views import Array, Subset, Table
 from sfa_tk.core.runtime.threads import single_threaded
-from sfa_tk.core.stats.accumulate import input_moments
 
 # The solvers hold some dozens of 2m x m matrices.
 MAX_COLUMNS = 2000

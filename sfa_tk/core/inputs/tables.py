@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import math
 import reprlib
+from collections.abc import Iterator
 from contextlib import suppress
 from typing import Any, NoReturn
 
@@ -10,6 +12,7 @@ import numpy as np
 
 from sfa_tk.core.inputs.frames import TEXT_AND_DATES, frame_columns
 from sfa_tk.core.inputs.views import Array, Columns, Mapped, Table, View, origin
+from sfa_tk.core.runtime.threads import share
 
 # A scan reads so many numbers at a time, which keeps its temporaries in the cache.
 _SCAN_CELLS = 1 << 18
@@ -206,3 +209,22 @@ def _place(name: str, index: tuple[int, ...]) -> str:
     """Word a position for MATLAB users, who count from 1, and for Python users."""
     counted = ", ".join(f"{axis} {i + 1}" for axis, i in zip(("row", "column"), index))
     return f"{counted} ({name}{list(index)})" if index else name
+
+
+def complete_rows(x: Table, name: str) -> Array:
+    """Tell for each row whether it is free of NaN. Infinity is an error."""
+    complete, ones = np.ones(len(x), dtype=bool), np.ones(x.shape[1])
+
+    def work(blocks: Iterator[slice]) -> None:
+        for block in blocks:
+            rows = x[block]
+            # Sums are the fastest way to look at every value.
+            if math.isfinite(np.vdot(rows.ravel("K"), rows.ravel("K"))):
+                continue
+            suspects = np.flatnonzero(~np.isfinite(rows.dot(ones)))
+            if np.isinf(rows[suspects]).any():
+                require_finite(x, name, gaps=True)
+            complete[block][suspects] = ~np.isnan(rows[suspects]).any(axis=1)
+
+    share(work, scan_blocks(x))
+    return complete

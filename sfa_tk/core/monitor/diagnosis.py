@@ -4,10 +4,10 @@ from __future__ import annotations
 
 import numpy as np
 
+from sfa_tk.core.engine.whitening import Whitening
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.monitor.model import DRIFT, SPREAD, Monitor
 from sfa_tk.core.monitor.watch import Watched
-from sfa_tk.core.spaces.whitening import Whitening
 
 # Added to the correlations. Without it, a nearly collinear pair takes the blame for any upset.
 _RIDGE = 0.01

@@ -6,12 +6,12 @@ import math
 
 import numpy as np
 
+from sfa_tk.core.inputs.clock import steps_between
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.monitor.model import STATISTICS, Monitor, State
 from sfa_tk.core.monitor.report import Report
 from sfa_tk.core.monitor.watch import watch, watch_row
-from sfa_tk.core.stats.clock import steps_between
 
 _DIRECTLY = np.ones(1, dtype=bool)
 
@@ -23,7 +23,7 @@ def advance(
     follows, last = _DIRECTLY, math.nan
     if times is not None:
         clock, last = np.append(state.time, times), float(times[-1])
-        follows = steps_between(Source(clock, "times", {"times": clock}), interval, 2)[1:] == 1
+        follows = steps_between(Source(clock, "times", times=clock), interval, 2)[1:] == 1
     single = len(x.shape) == 1
     if follows[0] and (single or len(x) == 1):
         found = watch_row(monitor.process, state, x[:] if single else x[:1][0], last)

@@ -7,12 +7,12 @@ from typing import Any, NamedTuple
 import numpy as np
 from scipy.linalg import block_diag, null_space
 
-from sfa_tk.core.fit.solve import Rank, solve
+from sfa_tk.core.engine.moments import Moments, Sums
+from sfa_tk.core.engine.solve import Rank, solve
+from sfa_tk.core.engine.whitening import Whitening
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.monitor.model import RELATION, S2, WINDOW, Process, Q
 from sfa_tk.core.monitor.watch import NEWEST
-from sfa_tk.core.spaces.whitening import Whitening
-from sfa_tk.core.stats.moments import Moments, Sums
 
 # Shang et al. call a feature slow if it is slower than this quantile of the sensors.
 _SLOW_QUANTILE = 0.9

@@ -9,10 +9,16 @@ from functools import reduce
 
 import numpy as np
 
-from sfa_tk.core.inputs.gaps import complete_rows
+from sfa_tk.core.engine.accumulate import accumulate, input_moments
+from sfa_tk.core.engine.graphs import Graph
+from sfa_tk.core.engine.moments import Moments
+from sfa_tk.core.engine.outliers import farthest_outlier, report_outlier
+from sfa_tk.core.engine.timeline import Timeline, Usage, ages
+from sfa_tk.core.engine.whitening import whiten
+from sfa_tk.core.inputs.clock import steps_between
 from sfa_tk.core.inputs.source import Source
-from sfa_tk.core.inputs.tables import scan_blocks
-from sfa_tk.core.inputs.views import Array, Mapped, Subset, Table
+from sfa_tk.core.inputs.tables import complete_rows, scan_blocks
+from sfa_tk.core.inputs.views import Array, Delayed, Mapped, Subset, Table
 from sfa_tk.core.monitor.diagnosis import isolation_map, relation_map
 from sfa_tk.core.monitor.limits import joint_limits, unseen_range
 from sfa_tk.core.monitor.model import (
@@ -29,15 +35,6 @@ from sfa_tk.core.monitor.model import (
 )
 from sfa_tk.core.monitor.process import Sensors, exact_relations, learn_process, slowness
 from sfa_tk.core.monitor.watch import blocks, statistics
-from sfa_tk.core.spaces.delays import Delayed
-from sfa_tk.core.spaces.whitening import whiten
-from sfa_tk.core.stats.accumulate import accumulate, input_moments
-from sfa_tk.core.stats.clock import steps_between
-from sfa_tk.core.stats.graphs import Graph
-from sfa_tk.core.stats.moments import Moments
-from sfa_tk.core.stats.outliers import farthest_outlier, report_outlier
-from sfa_tk.core.stats.timeline import Timeline, ages
-from sfa_tk.core.stats.usage import Usage
 
 # Shorter folds lie too close to their neighbours to be news. Longer ones leave a worse model.
 _FOLDS = 7
@@ -77,7 +74,7 @@ def _usable_rows(
         return usable
     # A window is a pair of rows with their delays.
     pairs = timeline._replace(delays=WINDOW - 2)
-    loss = Usage.of(source.columns, pairs.linked(source)).complaint(names, pairs.history)
+    loss = Usage.of(pairs.linked(source)).complaint(names, pairs.history)
     if count < needed:
         raise ValueError(
             f"A monitor of {source.columns} sensors with a false_alarm_rate of {rate:g} needs at "
@@ -113,7 +110,7 @@ def train(
     """
     usable = _usable_rows(source, timeline, rate, names)
     x, name, ends = source.x, source.name, np.flatnonzero(usable)
-    counted = Source(x, name, {"weights": usable})
+    counted = Source(x, name, weights=usable)
     moments = accumulate(counted, None, Graph()).signal
     white = whiten(moments, source.eps, name)
     # A glitch that passes for normal would hide the faults of its sensor.

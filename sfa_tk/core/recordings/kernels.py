@@ -6,11 +6,11 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sfa_tk.core.engine.spaces import Space
 from sfa_tk.core.inputs.tables import row_blocks
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.recordings.aspects import DISTANCES, Aspects, Describer, distances
 from sfa_tk.core.runtime.threads import single_threaded
-from sfa_tk.core.spaces.space import Space
 
 
 class Recipe(NamedTuple):

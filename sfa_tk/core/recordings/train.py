@@ -9,18 +9,15 @@ from typing import NamedTuple
 import numpy as np
 from scipy.optimize import nnls
 
-from sfa_tk.core.fit.leave_out import LeaveOut
-from sfa_tk.core.fit.readout import calibrated, largest_score, score_sums, slow_directions
-from sfa_tk.core.fit.ridge import GramFit, MomentFit, kernel_ridge, moment_ridge
-from sfa_tk.core.inputs.examples import Examples
+from sfa_tk.core.engine.accumulate import accumulate
+from sfa_tk.core.engine.feature_map import FeatureMap
+from sfa_tk.core.engine.graphs import Classes
+from sfa_tk.core.engine.moments import Sums
 from sfa_tk.core.inputs.labels import Labels
 from sfa_tk.core.inputs.recordings import Recordings
-from sfa_tk.core.inputs.sample import Sample, draw_sample
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.tables import row_blocks
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.models.classifier import Classifier, Rule
-from sfa_tk.core.models.feature_map import FeatureMap
 from sfa_tk.core.recordings.aspects import (
     as_rows,
     distances,
@@ -37,9 +34,11 @@ from sfa_tk.core.recordings.kernels import (
 )
 from sfa_tk.core.recordings.virtual import pattern_count, with_virtual_patterns
 from sfa_tk.core.runtime.threads import share, single_threaded
-from sfa_tk.core.stats.accumulate import accumulate
-from sfa_tk.core.stats.graphs import Classes
-from sfa_tk.core.stats.moments import Sums
+from sfa_tk.core.targets.classifier import Classifier, Rule
+from sfa_tk.core.targets.leave_out import LeaveOut
+from sfa_tk.core.targets.readout import calibrated, largest_score, score_sums, slow_directions
+from sfa_tk.core.targets.ridge import GramFit, MomentFit, kernel_ridge, moment_ridge
+from sfa_tk.core.targets.sample import Examples, Sample, draw_sample
 
 # The next three trade time for error. Recordings are resampled to their median length, within:
 FEWEST_STEPS, MOST_STEPS = 8, 256
@@ -96,8 +95,9 @@ def train(
     weights = np.ones(len(labels.codes)) if weights is None else weights
     lengths = np.array([len(one) for one in recordings.arrays])[weights > 0]
     steps = int(np.clip(np.median(lengths), FEWEST_STEPS, MOST_STEPS))
-    marks = {"codes": labels.codes, "weights": weights}
-    source = Source(recording_rows(recordings.arrays, steps), "X", marks)
+    source = Source(
+        recording_rows(recordings.arrays, steps), "X", weights=weights, codes=labels.codes
+    )
     sample = draw_sample(Examples(source, labels, groups), LANDMARKS)
     count, classes = len(sample.x), len(labels.classes)
     if virtual is None:
@@ -223,9 +223,12 @@ def _fit_all(
     rows, codes, weights, _ = sample.population
 
     def sums(batch: slice) -> Sums:
-        marks = {"codes": codes[batch], "weights": weights[batch]}
-        marks = {key: np.tile(mark, patterns.each) for key, mark in marks.items()}
-        part = Source(patterns.of(source.take(rows[batch])), source.name, marks)
+        part = Source(
+            patterns.of(source.take(rows[batch])),
+            source.name,
+            weights=np.tile(weights[batch], patterns.each),
+            codes=np.tile(codes[batch], patterns.each),
+        )
         return accumulate(part, space, Classes(codes[-1] + 1))
 
     total = reduce(Sums.merge, map(sums, row_blocks(len(rows), _BATCH)))

@@ -168,3 +168,12 @@ def _run(
             # An error or Ctrl-C should not wait for the remaining blocks.
             abandoned.set()
             _spare_threads.reset(token)
+
+
+# Two objects that share a lock merely take turns. A prime spreads the addresses evenly.
+_LOCKS = [threading.RLock() for _ in range(251)]
+
+
+def lock_of(owner: Any) -> AbstractContextManager[Any]:
+    """Return the lock under which `owner` takes a chunk, so that concurrent calls lose none."""
+    return _LOCKS[id(owner) % len(_LOCKS)]

@@ -7,12 +7,12 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.fit.train import Choice
-from sfa_tk.core.models.classifier import Classifier, Rule
-from sfa_tk.core.models.feature_map import FeatureMap
-from sfa_tk.core.models.records import Record
+from sfa_tk.core.engine.feature_map import FeatureMap
+from sfa_tk.core.targets.classifier import Classifier, Rule
+from sfa_tk.core.targets.train import Choice
 from sfa_tk.estimators.classifier import SFAClassifier
 from sfa_tk.estimators.saving.feature_maps import loaded_map, stored_map
+from sfa_tk.files.records import Record
 
 
 def stored(estimator: SFAClassifier) -> dict[str, Any]:

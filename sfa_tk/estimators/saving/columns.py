@@ -4,9 +4,9 @@ from __future__ import annotations
 
 from typing import Any
 
-from sfa_tk.core.models.records import Record
 from sfa_tk.estimators.recording_classifier import RecordingClassifier
 from sfa_tk.estimators.validation import fitted_names, record_columns
+from sfa_tk.files.records import Record
 
 
 def stored_columns(estimator: Any) -> dict[str, Any]:

@@ -6,11 +6,11 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.models.feature_map import FeatureMap
-from sfa_tk.core.models.records import Record
-from sfa_tk.core.spaces.kernels import Kernel, Landmarks
-from sfa_tk.core.spaces.scalings import Scaling
-from sfa_tk.core.spaces.space import Polynomial, Space
+from sfa_tk.core.engine.feature_map import FeatureMap
+from sfa_tk.core.engine.spaces import Polynomial, Space
+from sfa_tk.core.targets.kernels import Kernel, Landmarks
+from sfa_tk.core.targets.scalings import Scaling
+from sfa_tk.files.records import Record
 
 # Far beyond any degree that can be fitted, but low enough for a wrong one to be refused at once.
 MAX_DEGREE = 1000

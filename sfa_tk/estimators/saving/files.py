@@ -9,17 +9,7 @@ from typing import Any
 
 from sklearn.utils.validation import check_is_fitted
 
-from sfa_tk.core.models.archives import put_together, read_archive, taken_apart, write_archive
-from sfa_tk.core.models.files import (
-    FORMAT_VERSION,
-    as_path,
-    replace_files,
-    reported_as,
-    require_known_version,
-    require_replaceable,
-)
-from sfa_tk.core.models.records import Record
-from sfa_tk.core.runtime.locks import lock_of
+from sfa_tk.core.runtime.threads import lock_of
 from sfa_tk.estimators.classifier import SFAClassifier
 from sfa_tk.estimators.monitor import SFAMonitor
 from sfa_tk.estimators.recording_classifier import RecordingClassifier
@@ -28,6 +18,16 @@ from sfa_tk.estimators.saving.columns import restore_columns, stored_columns
 from sfa_tk.estimators.saving.parameters import loaded_parameter, stored_parameter
 from sfa_tk.estimators.sfa import SFA
 from sfa_tk.estimators.space_folding import SpaceFolding
+from sfa_tk.files.archives import put_together, read_archive, taken_apart, write_archive
+from sfa_tk.files.records import Record
+from sfa_tk.files.writing import (
+    FORMAT_VERSION,
+    as_path,
+    replace_files,
+    reported_as,
+    require_known_version,
+    require_replaceable,
+)
 
 # A file picks its estimator from this table, and so can name no other code.
 _KINDS: dict[str, tuple[type, Any]] = {

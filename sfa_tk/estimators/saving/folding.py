@@ -4,8 +4,8 @@ from __future__ import annotations
 
 from typing import Any
 
-from sfa_tk.core.models.records import Record
 from sfa_tk.estimators.space_folding import SpaceFolding
+from sfa_tk.files.records import Record
 
 
 def stored(estimator: SpaceFolding) -> dict[str, Any]:

@@ -5,10 +5,10 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from sfa_tk.core.models.records import Record
 from sfa_tk.core.monitor.model import RELATION, STATISTICS, WINDOW, Monitor, Process, State
 from sfa_tk.estimators.monitor import SFAMonitor
 from sfa_tk.estimators.validation import fitted_names
+from sfa_tk.files.records import Record
 
 
 def stored(estimator: SFAMonitor) -> dict[str, Any]:

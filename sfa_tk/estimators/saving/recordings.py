@@ -8,14 +8,14 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.models.feature_map import FeatureMap
-from sfa_tk.core.models.records import Record
+from sfa_tk.core.engine.feature_map import FeatureMap
 from sfa_tk.core.recordings.aspects import DISTANCES, Aspects, Describer
 from sfa_tk.core.recordings.filters import FilterBank
 from sfa_tk.core.recordings.kernels import RecordingLandmarks
 from sfa_tk.core.recordings.train import Choice
 from sfa_tk.estimators.recording_classifier import RecordingClassifier
 from sfa_tk.estimators.saving.classifier import restore_readout, stored_readout
+from sfa_tk.files.records import Record
 
 # The format fixes the taps of a filter, and the features that each filter gives.
 _TAPS, _FEATURES_PER_FILTER = 9, 3

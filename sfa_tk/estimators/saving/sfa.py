@@ -5,11 +5,11 @@ from __future__ import annotations
 import math
 from typing import Any
 
-from sfa_tk.core.models.records import Record
-from sfa_tk.core.models.slowness import timescales
-from sfa_tk.core.stats.timeline import Timeline
+from sfa_tk.core.engine.timeline import Timeline
+from sfa_tk.core.series.outputs import timescales
 from sfa_tk.estimators.saving.feature_maps import loaded_map, stored_map
 from sfa_tk.estimators.sfa import SFA
+from sfa_tk.files.records import Record
 
 
 def stored(estimator: SFA) -> dict[str, Any]:

@@ -7,18 +7,18 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.fit.series import Measured, Series
+from sfa_tk.core.engine.moments import Moments, Sums
+from sfa_tk.core.engine.monomials import expanded_dim
+from sfa_tk.core.engine.outliers import Outlier
+from sfa_tk.core.engine.stream import Stream
+from sfa_tk.core.engine.timeline import Usage
+from sfa_tk.core.engine.whitening import Whitening
 from sfa_tk.core.inputs.source import Source, joined
-from sfa_tk.core.models.records import Record
-from sfa_tk.core.spaces.monomials import expanded_dim
-from sfa_tk.core.spaces.whitening import Whitening
-from sfa_tk.core.stats.moments import Moments, Sums
-from sfa_tk.core.stats.outliers import Outlier
-from sfa_tk.core.stats.stream import Stream
-from sfa_tk.core.stats.usage import Usage
+from sfa_tk.core.series.train import Measured, Series
 from sfa_tk.estimators.saving.feature_maps import MAX_DEGREE
 from sfa_tk.estimators.saving.sfa import loaded_timeline, stored_timeline
 from sfa_tk.estimators.sfa import SFA
+from sfa_tk.files.records import Record
 
 # What may be known of each row, and the kinds of dtype that it comes in.
 _MARKS = {"times": "f", "groups": "fiubU", "weights": "f"}
@@ -97,7 +97,7 @@ def _loaded_measured(record: Record, series: Series, columns: int) -> Measured:
         record.any_array("missing", "i", columns),
     )
     tail = _loaded_rows(record.record("last_rows"), columns)
-    tail.marks = {**tail.marks, "context": np.ones(len(tail), dtype=bool)}
+    tail.context = np.ones(len(tail), dtype=bool)
     return Measured(inputs, basis, sums, usage, series.timeline, tail)
 
 
@@ -160,15 +160,15 @@ def _loaded_sums(record: Record, dim: int, with_steps: bool) -> Sums:
 def _stored_rows(source: Source) -> dict[str, Any]:
     starts = np.zeros(len(source), dtype=bool)
     starts[list(source.starts)] = True
-    return {"rows": source.x, "starts": starts, **{key: source.marks.get(key) for key in _MARKS}}
+    return {"rows": source.x, "starts": starts, **{key: getattr(source, key) for key in _MARKS}}
 
 
 def _loaded_rows(record: Record, columns: int) -> Source:
     rows = record.array("rows", None, columns, gaps=True)
     starts = np.flatnonzero(record.any_array("starts", "b", len(rows))).tolist()
-    marks = {
+    marks: dict[str, Any] = {
         key: record.any_array(key, kinds, len(rows))
         for key, kinds in _MARKS.items()
         if record[key] is not None
     }
-    return Source(rows, "X", marks, starts)
+    return Source(rows, "X", starts, **marks)

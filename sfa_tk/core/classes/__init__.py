@@ -1,0 +1,1 @@
+"""The numerics of the toolkit's classification: Gaussians, noisy copies and folds."""

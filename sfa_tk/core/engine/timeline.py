@@ -1,0 +1,210 @@
+"""The graph of a time series. Gaps, times, groups and weights all become weights on it."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sfa_tk.core.engine.moments import harmonic_mean
+from sfa_tk.core.inputs.clock import (
+    first_rows,
+    sequence_order,
+    steps_between,
+    turned_order,
+    usual_interval,
+    warn_of_other_pace,
+)
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.tables import complete_rows, scan_blocks
+from sfa_tk.core.inputs.views import Array, Delayed, Subset, Table
+
+
+class Timeline(NamedTuple):
+    """Links each row to the one `lag` steps later in its sequence, if both are usable.
+
+    A row is usable if it and the `delays` rows that are added to it lie in one *stretch*: rows
+    that follow each other directly, hold no NaN and have some weight.
+    """
+
+    lag: int = 1
+    delays: int = 0
+    delay_step: int = 1
+    interval: float | None = None
+    """The time of one step, once times have been seen."""
+
+    @property
+    def history(self) -> int:
+        """How many rows before a row must lie in its stretch."""
+        return self.delays * self.delay_step
+
+    @property
+    def memory(self) -> int:
+        """How many earlier rows it takes to know the links of the next, and who had none yet."""
+        return 2 * self.lag + self.history
+
+    def arranged(self, source: Source) -> tuple[Timeline, Source, Array | None]:
+        """Return the timeline with its interval, the rows sequence by sequence, and their order."""
+        order = sequence_order(source)
+        source = source if order is None else source.reordered(order)
+        return self._replace(interval=self.interval or usual_interval(source)), source, order
+
+    def aligned(self, source: Source) -> tuple[Timeline, Source, Array | None]:
+        """Arrange whole sequences for a fitted model, each in the model's direction of time."""
+        timeline, source, order = self.arranged(source)
+        warn_of_other_pace(source, self.interval)
+        turned = turned_order(source, timeline.interval)
+        if turned is None:
+            return timeline, source, order
+        return timeline, source.reordered(turned), turned if order is None else order[turned]
+
+    def forward(self, source: Source) -> Timeline:
+        """Return the timeline with an interval in which time advances, if there are times."""
+        interval = self.arranged(source)[0].interval
+        return self._replace(interval=interval and abs(interval))
+
+    def linked(self, source: Source) -> Source:
+        """Return arranged rows, with their delays, and the links for a `Chain`.
+
+        A link weighs the harmonic mean of its rows. A row without any link has no weight,
+        since its variance would make noise look slow.
+        """
+        return source.map(self._linked_block, self.memory)
+
+    def _linked_block(self, source: Source) -> Source:
+        steps = steps_between(source, self.interval, self.lag + 1)
+        complete, given = complete_rows(source.x, source.name), source.weights
+        usable = complete if given is None else complete & (given > 0)
+        if self.delays:
+            usable = usable & (ages(usable, steps) >= self.history)
+        rows: Any = slice(None)
+        x, follows = self.delayed(source.x), steps[1:] == 1
+        if self.lag > 1:
+            rows, follows = self._strands(steps)
+            x = Subset(x, rows)
+        usable = usable[rows]
+        links = np.append(follows & usable[:-1] & usable[1:], False)
+        weights = _ends(links)
+        fresh = np.ones(len(source), dtype=bool) if source.context is None else ~source.context
+        if not fresh.all():
+            new = fresh[rows]
+            # A link into the context was counted earlier, and so were the rows at its ends.
+            earlier = links & ~np.roll(new, -1)
+            links, weights = links & ~earlier, weights & ~_ends(earlier)
+        if given is not None:
+            given, present = given[rows], links[:-1]
+            links, weights = np.zeros(len(given)), np.where(weights, given, 0.0)
+            np.copyto(links[:-1], harmonic_mean(given[:-1], given[1:]), where=present)
+        late = (steps > 1) & ~first_rows(source)
+        counts = (int(np.count_nonzero(rows)) for rows in (fresh, weights, links, late & fresh))
+        usage = Usage._make(
+            [*counts, _missing(Subset(source.x, np.flatnonzero(fresh & ~complete)))]
+        )
+        return Linked(x, source.name, (), weights, links=links, verbose=source.verbose, usage=usage)
+
+    def _strands(self, steps: Array) -> tuple[Array, Array]:
+        """Return the rows in an order in which partners are neighbours, and which of those are.
+
+        Differences at a lag are first differences within each of `lag` interleaved strands.
+        """
+        positions = np.cumsum(steps, dtype=np.intp)
+        # Strands end with their sequence, so that neighbours in this order are near in memory.
+        strands = np.cumsum(steps > self.lag) * self.lag + positions % self.lag
+        # Small integers let NumPy use its radix sort.
+        rows = np.argsort(strands.astype(np.min_scalar_type(strands.max())), kind="stable")
+        return rows, np.diff(positions[rows]) == self.lag
+
+    def delayed(self, x: Table) -> Table:
+        """Return the rows with their delays."""
+        return Delayed(x, self.delays, self.delay_step) if self.delays else x
+
+    def tail(self, source: Source) -> Source:
+        """Return the last rows of each open sequence of arranged rows, as the context of more."""
+        start = source.starts[-1] if len(source.starts) else 0
+        rows = np.arange(max(start, len(source) - self.memory), len(source))
+        if source.groups is not None:
+            # A row is among the last of its group if the one `memory` rows on is of another.
+            groups = source.groups[start:]
+            ending = np.flatnonzero(groups[: -self.memory] != groups[self.memory :])
+            rows = np.append(start + ending, rows)
+        return replace(
+            Source(source.take(rows), source.name, **source.per_row(rows)), context=rows >= 0
+        )
+
+
+def ages(usable: Array, steps: Array) -> Array:
+    """Return for each row how many rows of its stretch come before it."""
+    follows = (steps == 1) & usable & np.roll(usable, 1)
+    rows = np.arange(len(usable))
+    return rows - np.maximum.accumulate(rows * ~follows)
+
+
+def _ends(links: Array) -> Array:
+    """Tell for each row whether a link starts or ends in it."""
+    ends = links.copy()
+    ends[1:] |= links[:-1]
+    return ends
+
+
+# Nights and weekends may be absent from a log. Beyond this share of late rows, the times are more
+# likely uneven or out of order.
+_MANY_LATE = 0.25
+
+
+class Usage(NamedTuple):
+    """Counts over the rows that `Timeline.linked` has marked."""
+
+    given: int
+    rows: int
+    pairs: int
+    late: int
+    """Rows whose time does not follow that of the row before."""
+    missing: Array
+    """The NaNs in each column."""
+
+    @staticmethod
+    def of(block: Source) -> Usage:
+        """Return the counts over a block of the rows that `Timeline.linked` has returned."""
+        assert isinstance(block, Linked)
+        return block.usage
+
+    def merge(self, other: Usage) -> Usage:
+        """Return the counts over both blocks."""
+        return Usage._make(mine + theirs for mine, theirs in zip(self, other))  # type: ignore[operator]
+
+    def complaint(self, names: Sequence[str] | None, history: int) -> str | None:
+        """Name what has cost most of the pairs, if anything has."""
+        used = f"Only {self.pairs:,} pairs of the {self.given:,} rows in X can be used."
+        worst = int(self.missing.argmax())
+        # A missing value costs the two pairs of its row, and those whose delays reach it.
+        cost = self.missing[worst] * (2 + history)
+        if 2 * self.pairs < self.given and 2 * cost > self.given - self.pairs:
+            name = repr(names[worst]) if names else f"{worst + 1} (X[:, {worst}])"
+            return (
+                f"{used} Column {name} is missing in {self.missing[worst]:,} rows, more than any "
+                "other. Leave it out, or fill it in."
+            )
+        if self.late > _MANY_LATE * self.given:
+            return (
+                f"{used} The times of {self.late:,} rows do not follow those before them at the "
+                "usual interval. Sort or resample the rows, or pass times=np.arange(len(X)) to "
+                "take them as they come."
+            )
+        return None
+
+
+@dataclass(eq=False, kw_only=True)
+class Linked(Source):
+    """A block of rows with their delays, in an order in which partners are neighbours."""
+
+    usage: Usage
+
+
+def _missing(x: Table) -> Array:
+    """Count the NaNs in each column."""
+    counts = np.zeros(x.shape[1], dtype=np.intp)
+    for block in scan_blocks(x):
+        counts += np.isnan(x[block]).sum(axis=0)
+    return counts

@@ -1,1 +1,0 @@
-"""From sums to weights: the eigenproblem, ridge regression and the searches."""

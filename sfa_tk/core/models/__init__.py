@@ -1,1 +1,0 @@
-"""What a fit leaves behind, and how it is applied and stored."""

@@ -1,1 +1,0 @@
-"""Function spaces: how rows become features."""

@@ -1,0 +1,210 @@
+"""Fitting a kernel to more rows than a Gram matrix can hold.
+
+Some rows are held out while the fit is tuned, and join it at the end. Bumps are centred on some
+rows only, the landmarks. As with support vectors, the rows that matter lie near the borders between
+classes, so each round adds those with the smallest margins, for as long as the error still falls.
+"""
+
+from __future__ import annotations
+
+import math
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from sfa_tk.core.engine.accumulate import accumulate
+from sfa_tk.core.engine.feature_map import FeatureMap
+from sfa_tk.core.engine.graphs import Classes
+from sfa_tk.core.engine.moments import Sums
+from sfa_tk.core.engine.spaces import Space
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.tables import row_blocks
+from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.targets.copies import near_copies
+from sfa_tk.core.targets.kernels import Kernel
+from sfa_tk.core.targets.leave_out import LeaveOut
+from sfa_tk.core.targets.ridge import MomentFit, moment_ridge
+from sfa_tk.core.targets.sample import Examples, Sample, indicators, spread_over_classes
+from sfa_tk.core.targets.search import with_best_shrinkage
+
+# These trade time for error, down to `PROBE_ROWS`. The landmarks double between the two numbers.
+FIRST_LANDMARKS, MOST_LANDMARKS = 500, 6000
+# They double again if the last doubling lowered the error by this many standard errors.
+LEAST_GAIN = 0.5
+# Beyond so many, a round is dear: the error must fall by this much too, and the shrinkage stays.
+CHEAP_LANDMARKS, DEAR_GAIN = 2000, 0.015
+# The error is measured on at most so many rows.
+PROBE_ROWS = 2000
+# A smaller growth than this would cost a whole pass and gain little.
+_LEAST_GROWTH = 0.25
+# Below this shrinkage the classes hardly overlap, and so much higher a gamma is worth a pass.
+_NOISELESS, _NARROWER = 0.005, 9.0
+# One in so many rows is held out, or fewer if they form no groups.
+_HELD_OUT = 5
+# If this share of the sample's rows has copies within it, more copies lie outside it.
+_COPIES_SHOW = 0.02
+# The scores of so many rows and classes are held at a time.
+_SCORES = 1 << 22
+
+
+class Probe(NamedTuple):
+    """The held-out rows on which fits are judged."""
+
+    x: Array
+    rows: LeaveOut
+    held: Array
+    """For each row of the source, whether it is one of these or belongs with one."""
+
+
+class Round(NamedTuple):
+    """A fit to the rows that are not held out."""
+
+    kernel: Kernel
+    landmarks: Array | None
+    """Positions among the distinct rows, or None if the monomials are written out."""
+    sums: Sums
+    penalty: Array
+    shrinkage: float
+    fit: MomentFit
+    left_out: Array
+    """The scores of the probe."""
+    loss: float
+    error: float
+
+
+def class_sums(examples: Examples, space: Space, chosen: Array | None = None) -> Sums:
+    """Sum the features of the rows, or of the `chosen` ones, as `moment_ridge` needs them."""
+    source = examples.source if chosen is None else examples.only(chosen)
+    return accumulate(source, space, Classes(len(examples.labels.classes)))
+
+
+def fit_many_rows(
+    examples: Examples,
+    sample: Sample,
+    kernel: Kernel,
+    shrinkage: float,
+    tune: bool,
+    monomials: bool,
+) -> tuple[Round, LeaveOut]:
+    """Fit all rows, with `monomials` or landmarks. Return that round and the probe."""
+    first = spread_over_classes(np.bincount(sample.population.codes), FIRST_LANDMARKS)
+    probe = _probe(examples, sample, first)
+    play = partial(_round, examples, sample, probe, tune)
+
+    def pays(new: Round, old: Round) -> bool:
+        doubt = math.sqrt(new.error * (1 - new.error) / len(probe.x))
+        dear = new.fit.term.space.dim > CHEAP_LANDMARKS
+        return old.error - new.error > max(LEAST_GAIN * doubt, DEAR_GAIN * dear)
+
+    best = play(kernel, None if monomials else first, shrinkage)
+    while best.error and (landmarks := _grown(examples, sample, probe, best)) is not None:
+        before, best = best, play(best.kernel, landmarks, best.shrinkage)
+        if pays(best, before):
+            continue
+        # More rows show finer detail than the search could see, unless noise hides it.
+        gamma = best.kernel.gamma
+        if (
+            not gamma
+            or best.shrinkage > _NOISELESS * sample.unit()
+            or len(landmarks) > CHEAP_LANDMARKS
+        ):
+            break
+        before, best = (
+            best,
+            play(best.kernel._replace(gamma=_NARROWER * gamma), landmarks, best.shrinkage),
+        )
+        if not pays(best, before):
+            best = before
+            break
+    space = best.fit.term.space
+    sums = best.sums.merge(class_sums(examples, space, probe.held))
+    return best._replace(fit=moment_ridge(sums, space, best.penalty, best.shrinkage)), probe.rows
+
+
+def _round(
+    examples: Examples,
+    sample: Sample,
+    probe: Probe,
+    tune: bool,
+    kernel: Kernel,
+    landmarks: Array | None,
+    shrinkage: float,
+) -> Round:
+    """Pass over the rows once, and solve for `shrinkage` or, to `tune` it, for some near it."""
+    space: Space
+    if landmarks is None:
+        space, penalty = kernel.as_monomials()
+    else:
+        space, penalty = kernel.on_landmarks(
+            examples.source.take(sample.population.rows[landmarks])
+        )
+    sums = class_sums(examples, space, ~probe.held)
+
+    def solved(shrinkage: float) -> Round:
+        fit = moment_ridge(sums, space, penalty, shrinkage)
+        scores = fit.term.apply(probe.x, examples.source.name)
+        judged = probe.rows.loss(scores), _error(scores, probe.rows)
+        return Round(kernel, landmarks, sums, penalty, shrinkage, fit, scores, *judged)
+
+    best = solved(shrinkage)
+    tune = tune and (landmarks is None or len(landmarks) <= CHEAP_LANDMARKS)
+    return with_best_shrinkage(solved, best, shrinkage, sample) if tune else best
+
+
+def _grown(examples: Examples, sample: Sample, probe: Probe, last: Round) -> Array | None:
+    """Return the landmarks and as many rows again with the smallest margins, if there is room."""
+    if last.landmarks is None:
+        return None
+    rows, count = sample.population.rows, len(last.landmarks)
+    free = np.setdiff1d(np.flatnonzero(~probe.held[rows]), last.landmarks)
+    room = min(count, MOST_LANDMARKS - count, len(free))
+    if room < _LEAST_GROWTH * count:
+        return None
+    margins = examples.source.reduce(partial(_margins, last.fit.term, last.fit.priors), np.append)
+    return np.append(last.landmarks, free[np.argsort(margins[rows[free]], kind="stable")[:room]])
+
+
+def _probe(examples: Examples, sample: Sample, landmarks: Array) -> Probe:
+    """Hold out some groups, or else some rows and their copies."""
+    rows, codes, weights, keys = sample.population
+    if examples.groups is None:
+        # The first landmarks stay, and with them some rows of the rarest class.
+        free = np.setdiff1d(np.arange(len(rows)), landmarks)
+        free = free if len(free) else landmarks
+    else:
+        free = np.flatnonzero(np.isin(keys[rows], _held_groups(keys[rows])))
+    size = min(PROBE_ROWS, len(rows) // _HELD_OUT, len(free))
+    chosen = free[np.arange(size) * len(free) // size]
+    x = np.asarray(examples.source.take(rows[chosen]), dtype=np.float64)
+    held = np.isin(keys, keys[rows[chosen]])
+    if examples.groups is None and sample.independent() < (1 - _COPIES_SHOW) * len(sample.x):
+        held[near_copies(x, codes[chosen], examples.source, np.bincount(codes))[1]] = True
+    targets = indicators(codes[chosen], len(examples.labels.classes))
+    return Probe(x, LeaveOut(targets, weights[chosen]), held)
+
+
+def _held_groups(groups: Array) -> Array:
+    """Return groups from all over their range that together hold enough rows, but not all."""
+    numbers, sizes = np.unique(groups, return_counts=True)
+    order = np.argsort(np.arange(len(numbers)) % _HELD_OUT, kind="stable")
+    count = 1 + np.searchsorted(np.cumsum(sizes[order]), len(groups) / _HELD_OUT)
+    return numbers[order[:count] if count < len(order) else order[-1:]]
+
+
+def _error(scores: Array, rows: LeaveOut) -> float:
+    wrong = (scores + rows.priors).argmax(axis=1) != rows.targets.argmax(axis=1)
+    return min(float(rows.shares @ wrong), 1.0)
+
+
+def _margins(term: FeatureMap, priors: Array, source: Source) -> Array:
+    """Return by how much each row's own class outscores the best of the others."""
+    assert source.codes is not None
+    margins = np.empty(len(source))
+    for block in row_blocks(len(source), _SCORES // len(priors)):
+        scores = term.apply(source.x[block], source.name) + priors
+        own = np.arange(len(scores)), source.codes[block]
+        margins[block], scores[own] = scores[own], -np.inf
+        margins[block] -= scores.max(axis=1)
+        source.progress(len(scores))
+    return margins

@@ -1,0 +1,106 @@
+"""From class scores to slow features and to class probabilities."""
+
+from __future__ import annotations
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from sfa_tk.core.engine.rounding import leading_signs
+from sfa_tk.core.inputs.views import EPS, Array
+from sfa_tk.core.targets.classifier import Rule, softmax
+from sfa_tk.core.targets.leave_out import LeaveOut
+
+# Scores are of order 1, so a variance this far below the largest is rounding error.
+_NEGLIGIBLE = 1e-9
+# With this many rows per dimension, a fit's optimism about its own rows no longer matters.
+PLENTY = 20
+# A fitted indicator estimates a probability, so the evidence is its logarithm until it sinks into
+# the fit's noise. These are the noise levels that are tried, in units of the largest indicators.
+KNEES = (1.0, 0.3, 0.1, 0.03)
+# A gain of zero would forget the training rows, even where they are all there is to know. So the
+# strongest evidence keeps at least this much effect on a log-probability.
+_LEAST_EFFECT = 0.01
+# Newton's method stops when a step would lower the cross entropy by less than this.
+_SETTLED, _MOST_STEPS = 1e-12, 60
+
+
+def slow_directions(scatter: Array, sums: Array, counts: Array) -> tuple[Array, Array]:
+    """Solve linear SFA on the scores, given their scatter and their sum in each class.
+
+    Returns twice the outputs' variance within the classes, and their weights as rows.
+    """
+    n = counts.sum()
+    values, vectors = np.linalg.eigh(scatter)
+    kept = values > max(_NEGLIGIBLE * values[-1], n * (1e3 * EPS) ** 2)
+    kept[0] = False  # the scores of a row add up to zero
+    white = (vectors[:, kept] / np.sqrt(values[kept])).T
+    between = white @ sums.T / np.sqrt(counts)
+    rotation, singular, _ = np.linalg.svd(between, full_matrices=False)
+    directions = rotation.T @ white * np.sqrt(n - 1)
+    deltas = 2 * np.maximum(1 - singular**2, 0.0) * (n - 1) / max(n - len(counts), 1)
+    return deltas, directions * leading_signs(directions @ sums.T / counts)
+
+
+def score_sums(scores: Array, rows: LeaveOut) -> tuple[Array, Array]:
+    """Return the weighted scatter of the training rows' scores, and their sum in each class."""
+    weighted = scores * rows.weights[:, None]
+    return scores.T @ weighted, rows.targets.T @ weighted
+
+
+def largest_score(priors: Array, left_out: Array, knees: Sequence[float] = KNEES) -> list[Rule]:
+    """Rank the classes by their fitted indicators, which suits a flexible function space."""
+    rule, top = Rule(np.eye(len(priors)), priors, 0 * priors), (left_out + priors).max(axis=1)
+    return [rule._replace(knee=float(knee * np.median(top))) for knee in knees]
+
+
+def nearest_mean(sums: Array, counts: Array) -> Rule:
+    """Give each class a Gaussian, with a shared covariance that includes the penalty.
+
+    In a small function space, this keeps a class between two others from being masked by them.
+    """
+    priors = counts / counts.sum()
+    residual = np.diag(priors * (1 + _NEGLIGIBLE)) - sums / counts.sum()
+    slopes = np.linalg.solve(residual, np.eye(len(priors)) - priors[:, None]).T
+    return Rule(slopes, -(slopes * sums).sum(axis=1) / counts / 2, np.log(priors))
+
+
+def calibrated(rules: list[Rule], left_out: Array, rows: LeaveOut, independent: float) -> Rule:
+    """Give each rule the gain that suits the scores of left-out rows, and return the best.
+
+    The rows count as so many `independent` observations.
+    """
+    return least_cross_entropy(rules, left_out, rows, independent)[1]
+
+
+def least_cross_entropy(
+    rules: list[Rule], left_out: Array, rows: LeaveOut, independent: float
+) -> tuple[float, Rule]:
+    """Return the cross entropy of the rule that `calibrated` finds, and that rule."""
+    # By the rule of succession, n observations without an error do not prove certainty.
+    doubt = len(rows.priors) / (len(rows.priors) - 1)
+    targets = (independent * rows.targets + doubt * rows.priors) / (independent + doubt)
+    fits = (_tempered(rule, left_out, targets, rows.shares) for rule in rules)
+    return min(fits, key=lambda fit: fit[0])
+
+
+def _tempered(rule: Rule, left_out: Array, targets: Array, shares: Array) -> tuple[float, Rule]:
+    """Minimise the cross entropy, which is convex in the gain, by Newton's method in a bracket."""
+    # With the classes along the first axis, sums over a few of them are fast.
+    evidence, targets = rule.evidence(left_out @ rule.slopes.T).T.copy(), targets.T * shares
+    wanted = np.einsum("ij,ij->", targets, evidence)
+    gain = low = _LEAST_EFFECT / max(np.abs(evidence).max(), 1.0)
+    high = np.inf
+    for _ in range(_MOST_STEPS):
+        p = softmax((gain * evidence + rule.base[:, None]).T).T
+        expected = np.einsum("ij,ij->j", p, evidence)
+        slope = shares @ expected - wanted
+        curvature = shares @ np.einsum("ij,ij->j", p, (evidence - expected) ** 2)
+        low, high = (gain, high) if slope < 0 else (low, gain)
+        if low == high or slope**2 <= _SETTLED * curvature or not curvature:
+            break
+        gain -= slope / curvature
+        if not low < gain < high:
+            gain = (low + high) / 2
+    loss = -np.einsum("ij,ij->", targets, np.log(p + np.finfo(float).tiny))
+    return float(loss), rule._replace(gain=float(gain))

@@ -1,0 +1,1 @@
+"""Model files: their schemas, and the writer that never loses an earlier file."""

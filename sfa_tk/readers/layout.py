@@ -1,0 +1,178 @@
+"""Where the table lies in a sheet: titles, the header, a row of units, and the data."""
+
+from __future__ import annotations
+
+import re
+from collections import Counter
+from collections.abc import Callable
+from itertools import islice
+
+from sfa_tk.readers.cells import (
+    filled,
+    folded,
+    is_missing,
+    is_number,
+    is_time,
+    is_value,
+    non_numbers,
+    tidy,
+)
+from sfa_tk.readers.sheet import Layout, Row, Sheet
+
+# The layout and the kinds of the columns are worked out from this many rows. Of a wide table,
+# the smaller number is enough, once those rows have this many cells.
+SAMPLE_ROWS, _WIDE_SAMPLE_ROWS, _SAMPLE_CELLS = 300, 40, 3000
+
+_UNIT = re.compile(
+    r"[\[(].*[\])]|.*[%°/²³^].*|-+|units?|deg ?[cf]?|pp[mb]|rpm|sec|min|rad"
+    r"|[mµμuckhnd]?(m|g|s|l|v|a|w|n|k|c|h|t|hz|pa|bar|mol)",
+    re.IGNORECASE,
+)
+# Campbell's loggers say below the units how each column was sampled.
+_SAMPLING = {"Avg", "Smp", "Tot", "Min", "Max", "Std", "WVc", "TMn", "TMx"}
+
+HeaderTest = Callable[[list[str]], bool]
+
+
+def first_rows(sheet: Sheet) -> list[Row]:
+    """Return the sample of rows on which a sheet is judged."""
+    sample, cells = [], 0
+    for row in islice(sheet.rows(), SAMPLE_ROWS):
+        sample.append(row)
+        cells += len(row[1])
+        if len(sample) >= _WIDE_SAMPLE_ROWS and cells >= _SAMPLE_CELLS:
+            break
+    return sample
+
+
+def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
+    """Work out the layout from the first rows. Any row that might be data counts as data.
+
+    `is_known_header` is given a row's folded cells, and recognises a header by the names in it,
+    even if most are numbers.
+    """
+    sample = first_rows(sheet)
+    # A row's shape is where it has numbers or times, and how far it reaches.
+    shapes = [(_value_positions(cells), filled(cells)[-1]) for _, cells in sample]
+    # The later rows have the vote, since the details of an export may outnumber a short table.
+    counts = Counter(shape for shape in shapes[len(shapes) // 2 :] if shape[0])
+    if not counts:
+        raise ValueError(
+            f"{sheet.place} holds no table of numbers. It needs a row for each sample, and at "
+            "least one column of plain numbers."
+        )
+    values, reach = max(counts, key=lambda shape: (counts[shape], len(shape[0])))
+    typical = [row for row, shape in zip(sample, shapes) if shape == (values, reach)]
+    first = next(i for i, shape in enumerate(shapes) if shape[0] >= values and shape[1] >= reach)
+    positions = sorted({position for _, cells in typical for position in filled(cells)})
+    words = [i for i in positions if i not in values]
+    seen = Counter((i, cells[i].strip()) for _, cells in typical for i in words)
+
+    def may_be_data(cells: list[str]) -> bool:
+        # Spaces cut a title into cells too, so there it takes more to make a row data.
+        full = set(filled(cells)) == set(positions) and sheet.delimiter != " "
+        numbers = sum(i in values and is_value(cell) for i, cell in enumerate(cells))
+        return numbers > len(values) / 2 or (full and numbers > 0)
+
+    # R leaves the column of row names out of the header, and loggers name date and time as one.
+    firsts = [cells[0].strip() for _, cells in typical]
+    may_be_short = all(map(is_time, firsts)) or _are_row_names(firsts)
+    headers: list[Row] = []
+    start = 0
+    for at, (number, written) in enumerate(sample[: first + 1]):
+        cells = _uncommented(written, sheet.delimiter)
+        # A row that shares a label with the data is data, whatever its other cells hold.
+        itself = shapes[at] == (values, reach)
+        own_words = all(seen[i, cells[i].strip()] <= itself for i in filled(cells))
+        names_all = own_words and len(filled(cells)) >= len(positions) - (
+            may_be_short or not cells[0]
+        )
+        if names_all and not headers and is_known_header([folded(cell) for cell in cells]):
+            headers, start = [(number, cells)], at + 1
+        elif at == first:
+            break
+        elif own_words and headers and start == at and _is_units(cells, values, headers[-1][1]):
+            start = at + 1
+        elif own_words and _is_header(cells, positions, may_be_short and cells == written):
+            headers, start = [*headers, (number, cells)], at + 1
+        elif len(positions) > 2 and may_be_data(written) and cells == written:
+            break
+    if not headers:
+        start = next((i for i in range(first) if not _is_title(sample[i][1], positions)), first)
+        reached = {i for _, cells in sample[first:] for i in filled(cells) if i <= reach}
+        return Layout(sample[start:], sorted({*positions, *reached}), None, sample[start][0])
+    if start == len(sample):
+        raise sheet.error(headers[-1][0], None, "no data follow this header. Add rows below it.")
+    return _below_header(_one_header(sheet, headers, positions), sample[start:], positions)
+
+
+def _value_positions(cells: list[str]) -> frozenset[int]:
+    words = (position for position, cell in non_numbers(cells) if not is_time(cell))
+    return frozenset(range(len(cells))).difference(words)
+
+
+def _one_header(sheet: Sheet, headers: list[Row], positions: list[int]) -> Row:
+    """Return the last header, if those above it can be taken for titles or names of groups."""
+    if len(headers) > 1 and len(positions) > 2 and sheet.delimiter != " ":
+        number, cells = headers[-2]
+        if len({cells[i] for i in filled(cells)}) >= len(positions):
+            problem = f"this row and row {number} both look like headers. Keep one."
+            raise sheet.error(headers[-1][0], positions[0], problem)
+    return headers[-1]
+
+
+def _below_header(header: Row, rows: list[Row], positions: list[int]) -> Layout:
+    number, cells = header
+    if filled(cells) == positions[:-1] and positions[0] == 0:
+        cells = ["", *cells]
+    positions = sorted({*positions, *filled(cells)})
+    names = [tidy(cells[i]) if i < len(cells) else "" for i in positions]
+    if names[0] == "Unnamed: 0":
+        names[0] = ""
+    return Layout(rows, positions, names, number)
+
+
+def _are_row_names(cells: list[str]) -> bool:
+    fractions = (is_number(cell) and not cell.isdecimal() for cell in cells)
+    return len(set(cells)) == len(cells) and not any(fractions)
+
+
+def _uncommented(cells: list[str], delimiter: str | None) -> list[str]:
+    """Drop the mark that NumPy and MATLAB users put before a header."""
+    first = cells[0].lstrip("#% ") or ("" if delimiter == " " else cells[0])
+    return [first, *cells[1:]] if first or delimiter != " " else cells[1:] or cells
+
+
+def _is_header(cells: list[str], positions: list[int], may_be_short: bool) -> bool:
+    # A column of row names may lack its name, which leaves a gap at either end.
+    used = set(filled(cells))
+    short = may_be_short and len(positions) > 2 and used == set(positions[:-1])
+    if not (short or used >= set(positions[1:] or positions)):
+        return False
+    names = [cells[i] for i in used]
+    if any(map(is_value, names)) or 2 * sum(any(map(str.isalpha, n)) for n in names) <= len(names):
+        return False
+    # "Na" is sodium, but a row of such marks is a row of missing values.
+    return sum(map(is_missing, names)) < len(names) / 2 - (len(names) > 2) / 2
+
+
+def _is_units(cells: list[str], values: frozenset[int], header: list[str]) -> bool:
+    """Tell whether the row below a header gives units. One known unit vouches for the rest."""
+    if not cells[0] and set(filter(None, cells)) <= _SAMPLING:
+        return True
+    units = [cells[i].strip() for i in filled(cells) if i in values]
+    names = [header[i] for i in filled(header)]
+    return (
+        len(set(names)) == len(names) >= len(filled(cells)) - (not header[0])
+        and not any(is_value(unit) and unit != "1" for unit in units)
+        and any(_UNIT.fullmatch(u) and not (is_missing(u) or u[0].isdigit()) for u in units)
+        # Dashes beside a label or a time are missing values.
+        and (set(units) != {"-"} or {cells[i].strip() for i in filled(cells)} == {"-"})
+    )
+
+
+def _is_title(cells: list[str], positions: list[int]) -> bool:
+    used, numbers = filled(cells), sum(map(is_number, cells))
+    if cells[used[0]].lstrip().startswith(("#", "%")) and not is_missing(cells[used[0]]):
+        return len(used) != len(positions) or numbers < len(positions) - 2
+    return len(used) == 1 and used[0] <= positions[0] and not any(map(is_value, cells))

@@ -1,0 +1,203 @@
+"""Delimited text. NumPy's parser reads the regular stretches, and the csv module the rest."""
+
+from __future__ import annotations
+
+import codecs
+import csv
+import io
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import groupby, islice
+
+import numpy as np
+
+from sfa_tk.core.inputs.views import Array
+from sfa_tk.readers.arrow_text import whole_block
+from sfa_tk.readers.cells import filled, is_missing, is_number, is_quantity, is_value
+from sfa_tk.readers.reading import Reading
+from sfa_tk.readers.sheet import Block, Layout, Row, Sheet, other_positions
+
+# On a tie the earlier wins, since commas and spaces also occur inside cells.
+_DELIMITERS = ("\t", ";", "|", ",", " ")
+# The delimiter is chosen on the end of the file's beginning, which is past any titles.
+_BEGINNING_LINES, _TRIED_LINES = 300, 10
+# One odd cell sends its whole block to the slow parser, so blocks are short.
+_BLOCK_CHARACTERS = 1 << 18
+
+NumberedLines = Iterable[tuple[int, str]]
+
+
+class TextSheet(Sheet):
+    """The content of a text file."""
+
+    delimiter: str
+
+    def __init__(self, place: str, reading: Reading, content: bytes) -> None:
+        super().__init__(place, reading)
+        self._content = content
+        # Only a byte-order mark or the user makes it anything but UTF-8.
+        marked = json.detect_encoding(content)
+        self._encoding = marked if marked != "utf-8" else reading.encoding or marked
+        self._require_decodable()
+        self.delimiter = self._find_delimiter()
+
+    def rows(self) -> Iterator[Row]:
+        """Yield the rows as text."""
+        return self._split(enumerate(self._lines(), 1), self.delimiter)
+
+    def written_numbers(self, layout: Layout, numeric: list[int]) -> Iterator[Row]:
+        """Yield the `numeric` cells of the data rows that may hold a decimal mark."""
+        start, comma = layout.rows[0][0], '"' if self.delimiter == "," else ","
+        lines = enumerate(self._lines(start), start)
+        marked = (pair for pair in lines if "." in pair[1] or comma in pair[1])
+        for number, cells in self._split(marked, self.delimiter):
+            cells += [""] * (layout.width - len(cells))
+            yield number, [cells[position] for position in numeric]
+
+    def blocks(self, layout: Layout, numeric: list[int], decimal: str) -> Iterator[Block]:
+        """Yield the data."""
+        start, blank = layout.rows[0][0], self.delimiter + " \t\n"
+        file, parser = self._lines(start), _FastParser(self, layout, numeric, decimal)
+        if codecs.lookup(self._encoding).name in ("utf-8", "utf-8-sig"):
+            gap_marks = parser.gap_marks
+            whole = whole_block(self._content, self.delimiter, decimal, gap_marks, layout, numeric)
+            if whole:
+                yield whole
+                return
+        while lines := file.readlines(_BLOCK_CHARACTERS):
+            kept = [i for i, line in enumerate(lines) if line.lstrip(blank)]
+            numbers, start = start + np.array(kept, dtype=np.intp), start + len(lines)
+            if len(kept) < len(lines):
+                lines = [lines[i] for i in kept]
+            if lines:
+                parsed = parser.parse(lines)
+                yield (
+                    Block(numbers, *parsed)
+                    if parsed
+                    else self._cell_by_cell(zip(numbers.tolist(), lines), layout, numeric)
+                )
+
+    def _cell_by_cell(self, lines: NumberedLines, layout: Layout, numeric: list[int]) -> Block:
+        rows, width = list(self._split(lines, self.delimiter)), layout.width
+        grid = np.full((len(rows), width), "", dtype=object)
+        for target, (number, cells) in zip(grid, rows):
+            if len(cells) <= layout.positions[-1] or filled(cells[width:]):
+                raise self.misfit(number, min(len(cells), width), layout)
+            target[: len(cells)] = cells[:width]
+        numbers = np.array([number for number, _ in rows], dtype=np.intp)
+        return Block(numbers, grid[:, numeric], grid[:, other_positions(layout, numeric)])
+
+    def _lines(self, start: int = 1) -> io.TextIOWrapper:
+        file = io.TextIOWrapper(io.BytesIO(self._content), self._encoding)
+        for _ in range(start - 1):
+            file.readline()
+        return file
+
+    def _split(self, lines: NumberedLines, delimiter: str) -> Iterator[Row]:
+        numbers: list[int] = []  # of the lines that make up the present row
+
+        def texts() -> Iterator[str]:
+            for number, line in lines:
+                numbers.append(number)
+                yield line.replace("\t", " ").strip() + "\n" if delimiter == " " else line
+
+        try:
+            for cells in csv.reader(texts(), delimiter=delimiter, skipinitialspace=True):
+                joined = "".join(cells)
+                if "\n" in joined and any(map(is_number, cells)):
+                    # An open quote would swallow the following rows without a trace.
+                    raise csv.Error("a quoted cell runs over the end of the line")
+                if joined.strip():
+                    yield numbers[0], cells
+                numbers.clear()
+        except csv.Error as error:
+            raise self.error(numbers[0], None, f"{error}. Check the quotes in that row.") from None
+
+    def _require_decodable(self) -> None:
+        option = self.option("encoding")
+        try:
+            self._content.decode(self._encoding)
+        except LookupError:
+            raise ValueError(f"{option} is {self._encoding!r}, which is no encoding.") from None
+        except UnicodeDecodeError as error:
+            lines = (error.object[: error.start].decode(error.encoding) + "?").splitlines()
+            raise self.error(
+                len(lines),
+                max(map(lines[-1].count, "\t;,")) or len(lines[-1].split()) - 1,
+                f"the encoding is not {self._encoding.upper()}. Name it with {option} (Windows "
+                "in Western Europe and America uses cp1252), or save the file as 'CSV UTF-8'.",
+            ) from None
+
+    def _find_delimiter(self) -> str:
+        """Return the delimiter that leaves the most characters in numbers and times."""
+        beginning = list(islice(filter(str.strip, self._lines()), _BEGINNING_LINES))
+        tried = [line for line in beginning if any(map(str.isdigit, line))][-_TRIED_LINES:]
+        if self.reading.decimal == "," and all(map(is_number, tried)):
+            return _DELIMITERS[0]  # there is only one column
+        scores = dict.fromkeys(_DELIMITERS, 0)
+        for line in tried:
+            for delimiter in filter(line.__contains__, _DELIMITERS):
+                with suppress(ValueError):  # a cell that is too long, or a stray quote
+                    for _, cells in self._split([(0, line)], delimiter):
+                        # Commas and spaces occur in numbers, and cut them into such quantities.
+                        lenient = delimiter not in ", "
+                        read = (c for c in cells if is_value(c) or (lenient and is_quantity(c)))
+                        scores[delimiter] += len("".join(map(str.strip, read))) * (len(cells) > 1)
+        return max(scores, key=scores.__getitem__)
+
+
+class _FastParser:
+    """`numpy.loadtxt`, for lines of equal width whose numbers it can read."""
+
+    def __init__(self, sheet: TextSheet, layout: Layout, numeric: list[int], decimal: str) -> None:
+        self.delimiter, self.decimal = sheet.delimiter, decimal
+        self.text_positions = other_positions(layout, numeric)
+        runs = groupby(range(layout.width), set(numeric).__contains__)
+        self.dtype = np.dtype([("", float if run else object, (len([*of]),)) for run, of in runs])
+        seen = {cells[i] for _, cells in layout.rows for i in numeric if i < len(cells)}
+        self.gap_marks = {"", *filter(is_missing, seen), *sheet.reading.missing} - {"nan", "NaN"}
+
+    def parse(self, lines: list[str]) -> tuple[Array, Array] | None:
+        """Return the numbers and the texts, or None if the lines need a closer look."""
+        text = "".join(lines)
+        # Unlike the csv module, NumPy sees no quote behind a space.
+        if '"' in text and (text.count('"') % 2 or (self.delimiter != " " and ' "' in text)):
+            return None
+        if self.decimal == "," == self.delimiter:
+            return None
+        for spelling in self._spellings(text, lines):
+            with suppress(ValueError):
+                records = self._load(spelling, dtype=self.dtype, ndmin=1)
+                values, texts = (_side_by_side(records, kind) for kind in (float, object))
+                if spelling is not lines and self.text_positions:
+                    texts = self._load(lines, dtype=object, usecols=self.text_positions, ndmin=2)
+                whole = len(records) == len(lines) and not np.isinf(values).any()
+                return (values, texts) if whole else None
+        return None
+
+    def _spellings(self, text: str, lines: list[str]) -> Iterator[list[str]]:
+        """Yield the lines with decimal points, and then also with "nan" in the gaps."""
+        if self.decimal == ",":
+            # Points are spoilt, so that a number with one is not read.
+            text = text.replace(".", "_").replace(",", ".")
+            lines = text.rstrip("\n").split("\n")
+        yield lines
+        text, gap = "\n" + text.rstrip("\n") + "\n", self.delimiter
+        for mark in self.gap_marks - ({""} if gap == " " else set()):
+            # Neighbouring gaps share a delimiter, so one pass fills only every other.
+            for left, right in ((gap, gap), (gap, gap), (gap, "\n"), ("\n", gap)):
+                text = text.replace(left + mark + right, left + "nan" + right)
+        yield text[1:-1].split("\n")
+
+    def _load(self, lines: list[str], **options: object) -> Array:
+        delimiter = None if self.delimiter == " " else self.delimiter
+        return np.loadtxt(  # type: ignore[call-overload]
+            lines, delimiter=delimiter, quotechar='"', comments=None, encoding=None, **options
+        )
+
+
+def _side_by_side(records: Array, kind: type) -> Array:
+    fields = (records[name] for name in records.dtype.names or ())
+    none: Array = np.empty((len(records), 0), kind)
+    return np.hstack([none, *(field for field in fields if field.dtype == kind)])
