@@ -20,13 +20,15 @@ _LISTED = 30
 
 def run(args: Namespace) -> None:
     """Fit on NORMAL, and judge NEW or else NORMAL itself."""
+    if isinstance(args.new, list):
+        args.new = args.new[0] if args.new else None
     outputs = Outputs(args, args.normal, args.new)
     with working("Reading"):
         normal = read_log(args.normal, reading_of(args))
         new = read_log_like(args.new, normal) if args.new else normal
     say(*describe_log(normal))
     with working("Training"), in_file_terms(normal.rows):
-        model = SFAMonitor(args.false_alarm_rate).fit(normal.rows.x, **marks_of(normal))
+        model = SFAMonitor(args.false_alarm_rate or 0.01).fit(normal.rows.x, **marks_of(normal))
     model.sensor_names_ = normal.rows.names
     name_columns(model, normal.names)
     say(f"Rows learnt from: {model.n_samples_used_:,}", "")
