@@ -52,6 +52,8 @@ def write_archive(index: str, arrays: Mapping[str, Array], file: BinaryIO) -> No
 def read_archive(path: Path, with_arrays: bool = True) -> Any:
     """Return the data in an archive, having verified the checksum of every member."""
     with path.open("rb") as file:
+        if file.read(6) == b"MATLAB":
+            raise ValueError("it is a MAT file. Use sfa_load, gaussLoad or sfm_load")
         try:
             with zipfile.ZipFile(file) as archive:
                 index = archive.read(_INDEX)

@@ -13,7 +13,8 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
 
-FORMAT_VERSION = 2
+from sfa_tk.files.schema import FORMAT_VERSION
+
 Writer = Callable[[BinaryIO], object]
 
 # With one save at a time, any other draft that bears this process's number is a leftover.

@@ -12,8 +12,8 @@ from typing import Any, BinaryIO, NamedTuple
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
+from sfa_tk.files.schema import FORMAT_VERSION
 from sfa_tk.files.writing import (
-    FORMAT_VERSION,
     as_path,
     replace_files,
     reported_as,

@@ -27,6 +27,7 @@ from sfa_tk.estimators import (
     load_model,
     save_model,
 )
+from sfa_tk.estimators.model_files import load_notes
 
 each_case = pytest.mark.parametrize("case", CASES)
 
@@ -119,11 +120,11 @@ def test_an_entry_that_is_missing_or_does_not_fit_is_refused(case, path):
 @pytest.mark.parametrize(
     ("change", "message"),
     [
-        ({"format_version": 3, "kind": "new"}, "newer format version 3.* Upgrade sfa_tk"),
+        ({"format_version": 4, "kind": "new"}, "newer format version 4.* Upgrade sfa_tk"),
         ({"format": "other"}, "format must be"),
         ({"kind": "os.system"}, "kind must be one of"),
         ({"columns": 4}, "model/point has shape"),
-        ({"column_names": ["a"]}, "one name for each column"),
+        ({"column_names": ["a"]}, "column_names has shape"),
         ({"parameters": {"colour": 1}}, "colour"),
         ({"model": []}, "model must hold named entries"),
     ],
@@ -217,6 +218,18 @@ def test_settings_and_numbered_columns_survive(path):
     pd.testing.assert_frame_equal(loaded.transform(frame), expected)
     with pytest.raises(ValueError, match="same order"):
         loaded.transform(frame.iloc[:, ::-1])
+
+
+def test_notes_come_back_and_must_be_data(path):
+    folding = fitted("folding")[0]
+    notes = {"reading": {"decimal": ",", "missing": [-9999, "n/a"], "by": {1: None}}, "run": 7}
+    save_model(folding, path, notes=notes)
+    assert load_notes(path) == notes
+    for wrong, message in (({"then": print}, "the note then holds"), ({1: 2}, "keys are strings")):
+        with pytest.raises(ValueError, match=message):
+            save_model(folding, path, notes=wrong)
+    save_model(folding, path)
+    assert load_notes(path) == {}
 
 
 def test_models_at_the_edges_survive(path, monkeypatch):

@@ -396,7 +396,7 @@ def test_truncated_and_corrupted_files(saved):
     [
         (lambda strct: {"x": X}, "no struct named strct"),
         (lambda strct: {"strct": {"a": 1}}, "lacks"),
-        (lambda strct: {"strct": {**strct, "format_version": 3}}, "Upgrade sfa_tk"),
+        (lambda strct: {"strct": {**strct, "format_version": 4}}, "Upgrade sfa_tk"),
         (lambda strct: {"strct": {**strct, "kind": "gauss"}}, "Use gaussLoad"),
         (lambda strct: {"strct": {**strct, "SF": np.eye(4)}}, "SF has shape"),
         (lambda strct: {"strct": {**strct, "SF": strct["SF"] * 1j}}, "SF is complex"),

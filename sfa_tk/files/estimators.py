@@ -1,0 +1,121 @@
+"""What the files of all estimators share. Each kind adds its tables in a module of its own."""
+
+from __future__ import annotations
+
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sfa_tk.files.schema import (
+    Count,
+    Entry,
+    Known,
+    ListOf,
+    Nullable,
+    Part,
+    Record,
+    Require,
+    Switch,
+    Table,
+    Text,
+    Type,
+    Version,
+    require,
+)
+
+FORMAT = "sfa_tk estimator"
+
+
+class Options(Type):
+    """A dict from names to numbers, strings, lists and dicts. Errors call its keys `noun`."""
+
+    def __init__(self, noun: str) -> None:
+        self.noun = noun
+
+    def stored(self, value: Any, known: Known) -> Record:
+        """Return the dict in JSON's terms."""
+        named = isinstance(value, Mapping) and all(isinstance(key, str) for key in value)
+        require(named, f"the {self.noun}s", "be a dict whose keys are strings")
+        return {key: _plain(entry, f"the {self.noun} {key}") for key, entry in value.items()}
+
+    def loaded(self, value: Any, path: str, known: Known) -> Record:
+        """Undo `stored`."""
+        require(isinstance(value, dict), path, "hold named entries")
+        return {key: _from_plain(entry) for key, entry in value.items()}
+
+
+def _plain(value: Any, name: str) -> Any:
+    if isinstance(value, (np.ndarray, np.generic)) and value.dtype.kind in "fiubUO":
+        value = value.tolist()
+    if isinstance(value, Mapping):  # JSON's keys are strings, but class weights have any labels.
+        return {"pairs": _plain([*value.items()], name)}
+    if isinstance(value, (list, tuple)):
+        return [_plain(entry, name) for entry in value]
+    if value is None or isinstance(value, (str, int, float)):
+        return value
+    raise ValueError(
+        f"{name} holds {type(value).__name__}, but model files hold only numbers, strings, lists "
+        "and dicts. Give it such a value"
+    )
+
+
+def _from_plain(value: Any) -> Any:
+    if isinstance(value, dict):
+        return dict(_from_plain(value["pairs"]))
+    return [*map(_from_plain, value)] if isinstance(value, list) else value
+
+
+def _column_fields(estimator: Any) -> Record:
+    strings = hasattr(estimator, "feature_names_in_")
+    names = estimator.feature_names_in_ if strings else getattr(estimator, "_column_names", None)
+    return {"count": estimator.n_features_in_, "names": names, "strings": strings}
+
+
+def _column_attributes(count: int, names: list[str] | None, strings: bool) -> Record:
+    public = {"feature_names_in_": np.array(names, dtype=object)} if names and strings else {}
+    return {"n_features_in_": count, "_column_names": names, **public}
+
+
+COLUMNS = Table(
+    Entry("columns", Count(), "count"),
+    Entry("column_names", Nullable(ListOf(Text(), "columns")), "names"),
+    Entry("names_are_strings", Switch(), "strings"),
+    split=_column_fields,
+    build=_column_attributes,
+)
+
+HEADER = Table(
+    Entry("format", Text(FORMAT)),
+    Entry("format_version", Version()),
+    Entry("kind", Text()),
+    Entry("parameters", Options("parameter")),
+    Entry("output", Nullable(Text("default", "pandas", "polars"))),
+    Entry("notes", Options("note"), since=3, older=lambda known: {}),
+)
+
+
+class Kind(NamedTuple):
+    """The schema of one estimator. Each table reads its attributes, and builds a dict of them."""
+
+    name: str
+    model: Table
+    """What the estimator needs to answer."""
+    complete: Callable[[Any], None] = lambda estimator: None
+    """Gives a loaded estimator the attributes that follow from those in `model`."""
+    training: Table | None = None
+    """What ``resumable=True`` adds."""
+    is_solved: Callable[[Any], bool] = lambda estimator: True
+    """Whether there is a model yet. If not, a resumable file holds only the training."""
+    columns: Table = COLUMNS
+
+    def file(self) -> Table:
+        """Return the table of the whole file."""
+        training = [Entry("training", Nullable(self.training))] if self.training else []
+        return Table(
+            *HEADER.rows,
+            Part("inputs", self.columns),
+            Entry("model", Nullable(self.model)),
+            *training,
+            Require("model", "not be null", lambda known: known["model"] or known.get("training")),
+        )
