@@ -6,7 +6,7 @@ import copy
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 from sklearn.base import (
@@ -23,8 +23,10 @@ from sfa_tk.core.inputs.labels import Labels
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.targets.classifier import Classifier
+from sfa_tk.core.targets.readout import read_out
 from sfa_tk.core.targets.sample import Examples
-from sfa_tk.core.targets.train import as_shrinkage, train
+from sfa_tk.core.targets.sentinels import without_sentinels
+from sfa_tk.core.targets.train import Settings, as_shrinkage, fit_targets
 from sfa_tk.estimators.dask_source import applied, gathered, source_of
 from sfa_tk.estimators.targets import checked_groups, checked_labels, weighted_labels
 from sfa_tk.estimators.validation import is_dask
@@ -89,6 +91,8 @@ class SFAClassifier(
     (178, 2)
     """
 
+    __metadata_request__fit: ClassVar = {"groups": True}
+
     def __init__(
         self,
         degree: int | str = "auto",
@@ -140,9 +144,13 @@ class SFAClassifier(
         groups = checked_groups(gathered(groups), labels, weights)
         examples = Examples(replace(source, codes=codes, weights=weights), labels, groups)
         n_pca = None if self.n_pca is None else as_count(self.n_pca, "n_pca", 1, source.columns)
-        draft._model, draft.choices_, deltas = train(
-            examples, degree, n_pca, shrinkage, limit, verbose
+        if degree or n_pca:
+            examples = without_sentinels(examples, degree or 2)
+        fit, draft.choices_ = fit_targets(
+            examples, Settings(degree, n_pca, shrinkage, limit, verbose)
         )
+        counts, polynomial = examples.labels.counts, bool(draft.choices_[0].degree)
+        draft._model, deltas, _ = read_out(fit, counts, polynomial)
         draft.classes_, draft.delta_values_ = examples.labels.classes, deltas
         draft.n_components_ = draft._n_features_out = len(deltas)
         self.__dict__ = draft.__dict__

@@ -2,12 +2,13 @@
 
 from __future__ import annotations
 
+from collections.abc import Mapping
 from typing import Any
 
 import numpy as np
-from sklearn.utils.class_weight import compute_class_weight
 from sklearn.utils.validation import column_or_1d
 
+from sfa_tk.core.inputs.checks import as_number
 from sfa_tk.core.inputs.labels import Labels, as_labels, encode, require_classes
 from sfa_tk.core.inputs.times import as_groups, as_weights
 from sfa_tk.core.inputs.views import Array
@@ -39,7 +40,7 @@ def weighted_labels(
 ) -> tuple[Labels, Array | None]:
     """Return the labels with each class's total weight as its count, and the rows' weights.
 
-    A weight counts as so many repeats of its row. Weights that average less than 1 cannot be
+    A weight counts as that number of repeats of its row. Weights that average less than 1 cannot be
     counts, and are scaled up to that. A class without weight is dropped, and its rows get code 0.
     """
     if sample_weight is None and class_weight is None:
@@ -53,10 +54,7 @@ def weighted_labels(
         even = totals.sum() / max(np.count_nonzero(totals), 1)
         weights = weights * even / np.where(totals > 0, totals, 1)[codes]
     elif class_weight is not None:
-        factors = compute_class_weight(class_weight, classes=classes, y=classes)
-        if not (np.isfinite(factors) & (factors >= 0)).all():
-            raise ValueError(f"class_weight must hold numbers of at least 0, not {class_weight}.")
-        weights = weights * factors[codes]
+        weights = weights * _class_factors(class_weight, classes.tolist())[codes]
     kept = np.bincount(codes, weights) > 0
     if kept.sum() < 2:
         raise ValueError(
@@ -66,6 +64,21 @@ def weighted_labels(
     weights = weights / min(weights[weights > 0].mean(), 1.0)
     codes = ((np.cumsum(kept) - 1) * kept)[codes]
     return Labels(classes[kept], codes, np.bincount(codes, weights)), weights
+
+
+def _class_factors(class_weight: Any, classes: list[Any]) -> Array:
+    """Look each class up as it is. scikit-learn would turn the labels 1.5 and "1" into 1."""
+    if not isinstance(class_weight, Mapping):
+        raise ValueError(f"class_weight must be a dict, 'balanced' or None, not {class_weight!r}.")
+    # A fold of a cross-validation may lack a class, so a spare key is a slip only beside a gap.
+    unknown = [key for key in class_weight if key not in classes]
+    unweighted = [label for label in classes if label not in class_weight]
+    if unknown and unweighted:
+        raise ValueError(
+            f"class_weight names {unknown}, which y does not hold, and lacks the classes "
+            f"{unweighted}. Spell its keys as y does, or give every class a weight."
+        )
+    return np.array([as_number(class_weight.get(c, 1), f"class_weight[{c!r}]") for c in classes])
 
 
 def checked_groups(groups: Any, labels: Labels, weights: Array | None) -> Array | None:

@@ -162,7 +162,7 @@ def test_a_class_without_weight_is_dropped():
     [
         (None, {"sample_weight": [-1] + [1] * 19}, "sample_weight is -1.* in row 1"),
         (None, {"sample_weight": [0, 1] * 10}, "all but one class"),
-        ({0: -1}, {}, "class_weight must hold numbers of at least 0"),
+        ({0: -1}, {}, "class_weight.0. must be a finite number of at least 0"),
         ("even", {}, "class_weight"),
         (None, {"groups": [1, 2]}, "groups has 2 labels, but the data have 20 rows"),
         (None, {"groups": [7] * 20}, "Each class lies within one of the groups"),

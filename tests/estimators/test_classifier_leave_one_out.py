@@ -47,7 +47,7 @@ def test_every_form_predicts_left_out_groups_as_a_refit_does(kernel, weights, gr
     gram = u @ u.T + (u @ u.T) ** 2 if kernel.degree else 1 / (1 + 1.5 * cdist(u, u) ** 2)
     remaining = weights * (groups != groups[:, None])
     expected = {s: refitted(gram, weights, s, remaining) for s in (0.001, 0.3, 100.0)}
-    best = min(expected, key=lambda s: (weights @ (expected[s] + rows.priors - TARGETS) ** 2).sum())
+    best = min(expected, key=lambda s: (weights @ (expected[s] + rows.means - TARGETS) ** 2).sum())
     scores = refitted(gram, weights, best, [weights] * 30)
 
     for fit in (kernel_ridge(gram, rows, list(expected)), cholesky_ridge(gram.copy(), rows, best)):

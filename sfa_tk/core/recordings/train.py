@@ -1,4 +1,4 @@
-"""SFA for classes of recordings: the ridge regression of `core.fit`, in spaces made for them."""
+"""SFA for classes of recordings: the fit of `core.targets`, in spaces made for them."""
 
 from __future__ import annotations
 
@@ -7,7 +7,6 @@ from itertools import chain, starmap
 from typing import NamedTuple
 
 import numpy as np
-from scipy.optimize import nnls
 
 from sfa_tk.core.engine.accumulate import accumulate
 from sfa_tk.core.engine.feature_map import FeatureMap
@@ -34,9 +33,10 @@ from sfa_tk.core.recordings.kernels import (
 )
 from sfa_tk.core.recordings.virtual import pattern_count, with_virtual_patterns
 from sfa_tk.core.runtime.threads import share, single_threaded
-from sfa_tk.core.targets.classifier import Classifier, Rule
+from sfa_tk.core.targets.blend import LeftOut, TargetFit, stacked_shares
+from sfa_tk.core.targets.classifier import Classifier
 from sfa_tk.core.targets.leave_out import LeaveOut
-from sfa_tk.core.targets.readout import calibrated, largest_score, score_sums, slow_directions
+from sfa_tk.core.targets.readout import read_out
 from sfa_tk.core.targets.ridge import GramFit, MomentFit, kernel_ridge, moment_ridge
 from sfa_tk.core.targets.sample import Examples, Sample, draw_sample
 
@@ -49,12 +49,6 @@ FEW_PER_CLASS, FEW_IN_ALL = 10, 250
 
 # Less shrinkage than the first changes little, but leans on the least reliable eigenvalues.
 _SHRINKAGES = (0.1, 1.0, 10.0)
-# The recipes' prior weights count as much as the errors on so many recordings.
-_PRIOR_STRENGTH = 4.0
-# A space with a smaller share is not worth its time.
-_LEAST_SHARE = 0.03
-# With one example a class there is nothing to calibrate on. These suited six sets of gestures.
-_USUAL_GAIN, _USUAL_KNEE = 4.0, 0.3
 # The virtual patterns of so many recordings exist at a time.
 _BATCH = 4096
 
@@ -113,34 +107,35 @@ def train(
         among = distances(points, points)
         rates = scaled_rates(among)
         grams = kernel_values(rates, among)
-        learnable = _learnable(sample)
+        learnable = sample.learnable()
         fits = _ridge_fits(grams, sample, sampled.each, tune=bool(learnable.any()))
 
     real = LeaveOut(sample.targets(), sample.weights)
     left_outs = np.array([fit.left_out[:count] for fit in fits])
-    shares = _blend_shares(left_outs, real, learnable)
+    priors = np.array([recipe.prior for recipe in RECIPES.values()])
+    shares = stacked_shares(left_outs, real, learnable, priors)
     left_out, used = np.tensordot(shares, left_outs, 1), np.flatnonzero(shares)
     shrinkages = np.array([fit.shrinkage for fit in fits])
+    # One person's recordings differ enough to count as an observation each, unlike near copies.
+    independent = sample.independent() if groups is None else len(np.unique(sample.specimens))
+    judge = LeftOut(left_out, real, independent, learnable) if learnable.any() else None
     if whole:
         features = np.hstack(list(grams[used, :count]))
         mean = real.shares @ features
         space = RecordingLandmarks(describer, points, rates[used], np.eye(len(used)), mean)
         term = FeatureMap(space, mean, np.hstack([shares[k] * fits[k].weights for k in used]))
-        sums, counts = score_sums((features - mean) @ term.weights.T, real), labels.counts
+        fit = TargetFit([term], *real.score_sums((features - mean) @ term.weights.T), judge)
+        counts = labels.counts
     else:
         gram = np.tensordot(shares, grams, 1)
         space = RecordingLandmarks(describer, points, rates[used], shares[None, used], gram.mean(0))
         shrinkages[:] = shrinkages[shares.argmax()]
-        fit = _fit_all(source, sample, patterns, space, gram, shrinkages[0])
-        term, sums, counts = fit.term, fit.score_sums(), labels.counts * patterns.each
+        fit = _fit_all(source, sample, patterns, space, gram, shrinkages[0]).judged_by(judge)
+        counts = labels.counts * patterns.each
 
-    # One person's recordings differ enough to count as an observation each, unlike near copies.
-    independent = sample.independent() if groups is None else len(np.unique(sample.specimens))
-    rule, error = _rule_and_error(left_out, real, sample, learnable, independent)
-    deltas, directions = slow_directions(*sums, counts)
+    classifier, deltas, error = read_out(fit, counts)
     choices = [Choice(list(RECIPES)[k], float(shrinkages[k]), float(shares[k])) for k in used]
     choices.sort(key=lambda choice: -choice.weight)
-    classifier = Classifier([term], directions, rule)
     return Trained(classifier, steps, choices, deltas, error, patterns.each - 1)
 
 
@@ -159,12 +154,6 @@ class _Patterns(NamedTuple):
         return as_rows(np.concatenate(signals), np.tile(rows[:, -1], self.each))
 
 
-def _learnable(sample: Sample) -> Array:
-    """Tell for each recording whether its class has examples left when its group is left out."""
-    codes = np.unique(np.column_stack([sample.codes, sample.groups]), axis=0)[:, 0]
-    return (np.bincount(codes) > 1)[sample.codes]
-
-
 def _ridge_fits(grams: Array, sample: Sample, patterns: int, tune: bool) -> list[GramFit]:
     """Fit each Gram matrix. Virtual patterns are left out together with their original."""
     targets, shrinkages = sample.targets(), _SHRINKAGES if tune else _SHRINKAGES[:1]
@@ -178,37 +167,6 @@ def _ridge_fits(grams: Array, sample: Sample, patterns: int, tune: bool) -> list
 
     parts = share(lambda some: list(starmap(fitted, some)), list(zip(grams, RECIPES.values())))
     return list(chain(*parts))
-
-
-def _blend_shares(left_outs: Array, rows: LeaveOut, learnable: Array) -> Array:
-    """Stack the spaces by non-negative least squares on their left-out scores.
-
-    A penalty draws the weights to the recipes' priors, since a few recordings would overfit them.
-    It is in units of one recording's squared error under those priors.
-    """
-    priors = np.array([recipe.prior for recipe in RECIPES.values()])
-    priors /= priors.sum()
-    if not learnable.any():
-        return priors
-    scores = (left_outs * rows.roots)[:, learnable].reshape(len(priors), -1).T
-    wanted = ((rows.targets - rows.priors) * rows.roots)[learnable].ravel()
-    pull = np.sqrt(_PRIOR_STRENGTH / learnable.sum()) * np.linalg.norm(scores @ priors - wanted)
-    system = np.vstack([scores, pull * np.eye(len(priors))])
-    weights = nnls(system, np.append(wanted, pull * priors))[0]
-    weights[weights < _LEAST_SHARE * weights.sum()] = 0.0
-    return weights / weights.sum() if weights.any() else priors
-
-
-def _rule_and_error(
-    left_out: Array, rows: LeaveOut, sample: Sample, learnable: Array, independent: float
-) -> tuple[Rule, float]:
-    """Return the rule that suits the left-out scores, and how often those are wrong."""
-    priors = rows.priors
-    if not learnable.any():
-        return Rule(np.eye(len(priors)), priors, 0 * priors, _USUAL_GAIN, _USUAL_KNEE), np.nan
-    rule = calibrated(largest_score(priors, left_out), left_out, rows, independent)
-    wrong = (left_out + priors).argmax(axis=1) != sample.codes
-    return rule, float(np.average(wrong, weights=rows.weights * learnable))
 
 
 def _fit_all(

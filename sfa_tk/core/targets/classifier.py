@@ -25,6 +25,13 @@ class Rule(NamedTuple):
         linear = mixed + self.offsets
         return np.arcsinh(linear / self.knee) if self.knee else linear
 
+    def logits(self, mixed: Array) -> Array:
+        """Return the log-probabilities, given ``scores @ slopes.T``."""
+        logits = self.evidence(mixed)
+        logits *= self.gain
+        logits += self.base
+        return logits
+
 
 class Classifier(NamedTuple):
     """Class scores, which are the sum of the terms, and what is read from them."""
@@ -40,10 +47,7 @@ class Classifier(NamedTuple):
 
     def logits(self, x: Table, name: str) -> Array:
         """Return the log-probabilities of the classes, up to a constant in each row."""
-        logits = self.rule.evidence(self._mixed(self.rule.slopes, x, name))
-        logits *= self.rule.gain
-        logits += self.rule.base
-        return logits
+        return self.rule.logits(self._mixed(self.rule.slopes, x, name))
 
     def probabilities(self, x: Table, name: str) -> Array:
         """Return the probabilities of the classes."""

@@ -25,7 +25,7 @@ _GAP = 1.5
 _DEVIATIONS = 4.0
 # Rounding blurs distances below this many deviations.
 _RESOLUTION = 1e-6
-# Distances are taken to so many rows at a time.
+# The rows to which distances are taken at a time.
 _BLOCK = 2048
 
 # For each row, the squared distances to its nearest neighbours, and their row numbers.

@@ -22,7 +22,7 @@ class LeaveOut:
 
     Parameters
     ----------
-    targets : ndarray of shape (rows, classes)
+    targets : ndarray of shape (rows, targets)
     weights : ndarray of shape (rows,), optional
     groups : ndarray of shape (rows,), optional
         Rows with equal entries leave together. By default each row leaves alone.
@@ -42,7 +42,7 @@ class LeaveOut:
         self.targets, self.weights = targets, np.maximum(weights, _LIGHTEST * weights.max())
         self.roots = np.sqrt(self.weights)[:, None]
         self.shares = self.weights / self.weights.sum()
-        self.priors = self.shares @ targets
+        self.means = self.shares @ targets
         self._leaving = np.minimum(1 / self.weights, 1.0) if singly else 1.0
         # For each size of group, the row numbers of all such groups, which are solved at once.
         self._batches = []
@@ -72,7 +72,7 @@ class LeaveOut:
 
     def predictions(self, scores: Array, blocks: Array) -> Array:
         """Return the left-out scores, given the fitted scores and the `blocks` of R."""
-        wanted, start = self.targets - self.priors, len(scores)
+        wanted, start = self.targets - self.means, len(scores)
         residuals = (wanted - scores) * self.roots
         slack = 1 - self._leaving + self._leaving * blocks[:start]
         missed = residuals / np.maximum(slack, EPS)[:, None]
@@ -83,7 +83,12 @@ class LeaveOut:
             start += block.size
         return wanted - missed / self.roots
 
+    def score_sums(self, scores: Array) -> tuple[Array, Array]:
+        """Return the weighted scatter of the rows' scores, and their products with each target."""
+        weighted = scores * self.weights[:, None]
+        return scores.T @ weighted, self.targets.T @ weighted
+
     def loss(self, scores: Array) -> float:
-        """Return the weighted mean squared error of scores, which estimate targets less priors."""
-        errors = scores + self.priors - self.targets
+        """Return the weighted mean squared error of estimates of the targets less their means."""
+        errors = scores + self.means - self.targets
         return float(self.shares @ np.einsum("ij,ij->i", errors, errors))

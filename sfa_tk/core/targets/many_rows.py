@@ -13,9 +13,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.engine.accumulate import accumulate
+from sfa_tk.core.classes.folds import stretch_folds
 from sfa_tk.core.engine.feature_map import FeatureMap
-from sfa_tk.core.engine.graphs import Classes
 from sfa_tk.core.engine.moments import Sums
 from sfa_tk.core.engine.spaces import Space
 from sfa_tk.core.inputs.source import Source
@@ -28,23 +27,24 @@ from sfa_tk.core.targets.ridge import MomentFit, moment_ridge
 from sfa_tk.core.targets.sample import Examples, Sample, indicators, spread_over_classes
 from sfa_tk.core.targets.search import with_best_shrinkage
 
-# These trade time for error, down to `PROBE_ROWS`. The landmarks double between the two numbers.
+# The landmarks double from the first number to at most the second. More would take gigabytes.
 FIRST_LANDMARKS, MOST_LANDMARKS = 500, 6000
-# They double again if the last doubling lowered the error by this many standard errors.
+# They double again if the last doubling lowered the error by half a standard error.
 LEAST_GAIN = 0.5
-# Beyond so many, a round is dear: the error must fall by this much too, and the shrinkage stays.
-CHEAP_LANDMARKS, DEAR_GAIN = 2000, 0.015
-# The error is measured on at most so many rows.
+# Above 2,000 landmarks a round takes seconds. It must then lower the error by 1.5 points to go
+# on, and the shrinkage is no longer tuned.
+CHEAP_LANDMARKS, COSTLY_GAIN = 2000, 0.015
+# The most rows on which the error is measured.
 PROBE_ROWS = 2000
-# A smaller growth than this would cost a whole pass and gain little.
+# Adding less than a quarter to the landmarks would cost a whole pass and gain little.
 _LEAST_GROWTH = 0.25
-# Below this shrinkage the classes hardly overlap, and so much higher a gamma is worth a pass.
+# Below this shrinkage the classes hardly overlap, and a gamma nine times as high is worth a pass.
 _NOISELESS, _NARROWER = 0.005, 9.0
-# One in so many rows is held out, or fewer if they form no groups.
+# One row in five is held out, or fewer if they form no groups.
 _HELD_OUT = 5
 # If this share of the sample's rows has copies within it, more copies lie outside it.
 _COPIES_SHOW = 0.02
-# The scores of so many rows and classes are held at a time.
+# The most scores that are held at a time, which is 32 MB.
 _SCORES = 1 << 22
 
 
@@ -73,12 +73,6 @@ class Round(NamedTuple):
     error: float
 
 
-def class_sums(examples: Examples, space: Space, chosen: Array | None = None) -> Sums:
-    """Sum the features of the rows, or of the `chosen` ones, as `moment_ridge` needs them."""
-    source = examples.source if chosen is None else examples.only(chosen)
-    return accumulate(source, space, Classes(len(examples.labels.classes)))
-
-
 def fit_many_rows(
     examples: Examples,
     sample: Sample,
@@ -94,8 +88,8 @@ def fit_many_rows(
 
     def pays(new: Round, old: Round) -> bool:
         doubt = math.sqrt(new.error * (1 - new.error) / len(probe.x))
-        dear = new.fit.term.space.dim > CHEAP_LANDMARKS
-        return old.error - new.error > max(LEAST_GAIN * doubt, DEAR_GAIN * dear)
+        costly = new.fit.term.space.dim > CHEAP_LANDMARKS
+        return old.error - new.error > max(LEAST_GAIN * doubt, COSTLY_GAIN * costly)
 
     best = play(kernel, None if monomials else first, shrinkage)
     while best.error and (landmarks := _grown(examples, sample, probe, best)) is not None:
@@ -118,7 +112,7 @@ def fit_many_rows(
             best = before
             break
     space = best.fit.term.space
-    sums = best.sums.merge(class_sums(examples, space, probe.held))
+    sums = best.sums.merge(examples.sums(space, probe.held))
     return best._replace(fit=moment_ridge(sums, space, best.penalty, best.shrinkage)), probe.rows
 
 
@@ -139,7 +133,7 @@ def _round(
         space, penalty = kernel.on_landmarks(
             examples.source.take(sample.population.rows[landmarks])
         )
-    sums = class_sums(examples, space, ~probe.held)
+    sums = examples.sums(space, ~probe.held)
 
     def solved(shrinkage: float) -> Round:
         fit = moment_ridge(sums, space, penalty, shrinkage)
@@ -161,7 +155,7 @@ def _grown(examples: Examples, sample: Sample, probe: Probe, last: Round) -> Arr
     room = min(count, MOST_LANDMARKS - count, len(free))
     if room < _LEAST_GROWTH * count:
         return None
-    margins = examples.source.reduce(partial(_margins, last.fit.term, last.fit.priors), np.append)
+    margins = examples.source.reduce(partial(_margins, last.fit.term, last.fit.means), np.append)
     return np.append(last.landmarks, free[np.argsort(margins[rows[free]], kind="stable")[:room]])
 
 
@@ -173,7 +167,9 @@ def _probe(examples: Examples, sample: Sample, landmarks: Array) -> Probe:
         free = np.setdiff1d(np.arange(len(rows)), landmarks)
         free = free if len(free) else landmarks
     else:
-        free = np.flatnonzero(np.isin(keys[rows], _held_groups(keys[rows])))
+        # With every fifth group put first, the first fold has groups from all over their range.
+        places = keys[rows] % _HELD_OUT * len(keys) + keys[rows]
+        free = np.flatnonzero(stretch_folds(places, None, _HELD_OUT) == 0)
     size = min(PROBE_ROWS, len(rows) // _HELD_OUT, len(free))
     chosen = free[np.arange(size) * len(free) // size]
     x = np.asarray(examples.source.take(rows[chosen]), dtype=np.float64)
@@ -184,16 +180,8 @@ def _probe(examples: Examples, sample: Sample, landmarks: Array) -> Probe:
     return Probe(x, LeaveOut(targets, weights[chosen]), held)
 
 
-def _held_groups(groups: Array) -> Array:
-    """Return groups from all over their range that together hold enough rows, but not all."""
-    numbers, sizes = np.unique(groups, return_counts=True)
-    order = np.argsort(np.arange(len(numbers)) % _HELD_OUT, kind="stable")
-    count = 1 + np.searchsorted(np.cumsum(sizes[order]), len(groups) / _HELD_OUT)
-    return numbers[order[:count] if count < len(order) else order[-1:]]
-
-
 def _error(scores: Array, rows: LeaveOut) -> float:
-    wrong = (scores + rows.priors).argmax(axis=1) != rows.targets.argmax(axis=1)
+    wrong = (scores + rows.means).argmax(axis=1) != rows.targets.argmax(axis=1)
     return min(float(rows.shares @ wrong), 1.0)
 
 

@@ -1,15 +1,16 @@
-"""From class scores to slow features and to class probabilities."""
+"""The one readout: from class scores to slow features and to class probabilities."""
 
 from __future__ import annotations
 
 from collections.abc import Sequence
+from typing import NamedTuple
 
 import numpy as np
 
 from sfa_tk.core.engine.rounding import leading_signs
 from sfa_tk.core.inputs.views import EPS, Array
-from sfa_tk.core.targets.classifier import Rule, softmax
-from sfa_tk.core.targets.leave_out import LeaveOut
+from sfa_tk.core.targets.blend import LeftOut, TargetFit
+from sfa_tk.core.targets.classifier import Classifier, Rule, softmax
 
 # Scores are of order 1, so a variance this far below the largest is rounding error.
 _NEGLIGIBLE = 1e-9
@@ -23,13 +24,61 @@ KNEES = (1.0, 0.3, 0.1, 0.03)
 _LEAST_EFFECT = 0.01
 # Newton's method stops when a step would lower the cross entropy by less than this.
 _SETTLED, _MOST_STEPS = 1e-12, 60
+# With one example a class there is nothing to calibrate on. These suited six sets of gestures.
+_USUAL_GAIN, _USUAL_KNEE = 4.0, 0.3
 
 
-def slow_directions(scatter: Array, sums: Array, counts: Array) -> tuple[Array, Array]:
-    """Solve linear SFA on the scores, given their scatter and their sum in each class.
+class Readout(NamedTuple):
+    """A classifier, and what its training says about it."""
+
+    classifier: Classifier
+    deltas: Array
+    """Twice each slow feature's variance within the classes."""
+    left_out_error: float
+    """The weighted share of left-out rows that it gets wrong, or NaN if none can be judged."""
+
+
+def read_out(fit: TargetFit, counts: Array, polynomial: bool | None = None) -> Readout:
+    """Turn a fit to the indicators of classes into a classifier.
+
+    Parameters
+    ----------
+    fit : TargetFit
+        Its left-out scores, if it has any, decide between the rules and calibrate them.
+    counts : ndarray of shape (classes,)
+        The total weight of each class.
+    polynomial : bool, optional
+        Whether the function space is one of polynomials or of bumps, which says when the rule of
+        the `nearest_mean` competes with that of the `largest_score`. By default it never does.
+
+    Returns
+    -------
+    Readout
+    """
+    priors, left_out, error = counts / counts.sum(), fit.left_out, np.nan
+    # Bumps mask no class, so with them the class means wait for rows enough for their covariance.
+    plenty = left_out is not None and left_out.independent >= PLENTY * len(counts)
+    by_means = polynomial or (polynomial is not None and plenty)
+    rules = [nearest_mean(fit.sums, counts)] if by_means else []
+    if left_out is None:
+        usual = Rule(np.eye(len(priors)), priors, 0 * priors, _USUAL_GAIN, _USUAL_KNEE)
+        rule = rules[0] if by_means else usual
+    else:
+        _, rule = calibrated(largest_score(priors, left_out.scores) + rules, left_out)
+        rows = left_out.rows
+        wrong = rule.logits(left_out.scores @ rule.slopes.T).argmax(1) != rows.targets.argmax(1)
+        if np.any(left_out.judged):
+            error = float(np.average(wrong, weights=rows.weights * left_out.judged))
+    deltas, directions = slow_directions(fit, counts)
+    return Readout(Classifier(fit.terms, directions, rule), deltas, error)
+
+
+def slow_directions(fit: TargetFit, counts: Array) -> tuple[Array, Array]:
+    """Solve linear SFA on the scores of classes with the total weights `counts`.
 
     Returns twice the outputs' variance within the classes, and their weights as rows.
     """
+    scatter, sums = fit.scatter, fit.sums
     n = counts.sum()
     values, vectors = np.linalg.eigh(scatter)
     kept = values > max(_NEGLIGIBLE * values[-1], n * (1e3 * EPS) ** 2)
@@ -40,12 +89,6 @@ def slow_directions(scatter: Array, sums: Array, counts: Array) -> tuple[Array, 
     directions = rotation.T @ white * np.sqrt(n - 1)
     deltas = 2 * np.maximum(1 - singular**2, 0.0) * (n - 1) / max(n - len(counts), 1)
     return deltas, directions * leading_signs(directions @ sums.T / counts)
-
-
-def score_sums(scores: Array, rows: LeaveOut) -> tuple[Array, Array]:
-    """Return the weighted scatter of the training rows' scores, and their sum in each class."""
-    weighted = scores * rows.weights[:, None]
-    return scores.T @ weighted, rows.targets.T @ weighted
 
 
 def largest_score(priors: Array, left_out: Array, knees: Sequence[float] = KNEES) -> list[Rule]:
@@ -65,22 +108,13 @@ def nearest_mean(sums: Array, counts: Array) -> Rule:
     return Rule(slopes, -(slopes * sums).sum(axis=1) / counts / 2, np.log(priors))
 
 
-def calibrated(rules: list[Rule], left_out: Array, rows: LeaveOut, independent: float) -> Rule:
-    """Give each rule the gain that suits the scores of left-out rows, and return the best.
-
-    The rows count as so many `independent` observations.
-    """
-    return least_cross_entropy(rules, left_out, rows, independent)[1]
-
-
-def least_cross_entropy(
-    rules: list[Rule], left_out: Array, rows: LeaveOut, independent: float
-) -> tuple[float, Rule]:
-    """Return the cross entropy of the rule that `calibrated` finds, and that rule."""
+def calibrated(rules: list[Rule], left_out: LeftOut) -> tuple[float, Rule]:
+    """Give each rule the gain that suits the left-out rows. Return the best, after its loss."""
+    scores, rows, independent, _ = left_out
     # By the rule of succession, n observations without an error do not prove certainty.
-    doubt = len(rows.priors) / (len(rows.priors) - 1)
-    targets = (independent * rows.targets + doubt * rows.priors) / (independent + doubt)
-    fits = (_tempered(rule, left_out, targets, rows.shares) for rule in rules)
+    doubt = len(rows.means) / (len(rows.means) - 1)
+    targets = (independent * rows.targets + doubt * rows.means) / (independent + doubt)
+    fits = (_tempered(rule, scores, targets, rows.shares) for rule in rules)
     return min(fits, key=lambda fit: fit[0])
 
 

@@ -1,8 +1,8 @@
-"""Ridge regression on the class indicators, from a Gram matrix or from moments.
+"""Ridge regression on targets, from a Gram matrix or from moments.
 
-The scores of a fit are the indicators that it predicts less the classes' priors, so they have mean
-zero. The penalty is `shrinkage` times the total variance of the features. It is added to their
-scatter, not to their covariance, so its effect fades as rows are added.
+The scores of a fit are the targets that it predicts less their means, so they have mean zero.
+The penalty is `shrinkage` times the total variance of the features. It is added to their scatter,
+not to their covariance, so its effect fades as rows are added.
 """
 
 from __future__ import annotations
@@ -19,6 +19,7 @@ from sfa_tk.core.engine.moments import Moments, Sums
 from sfa_tk.core.engine.spaces import Space
 from sfa_tk.core.inputs.views import EPS, Array
 from sfa_tk.core.runtime.threads import threads_for
+from sfa_tk.core.targets.blend import LeftOut, TargetFit
 from sfa_tk.core.targets.leave_out import LeaveOut
 
 # Even without shrinkage, this relative penalty keeps rounding error out of the solution.
@@ -54,7 +55,7 @@ def kernel_ridge(gram: Array, rows: LeaveOut, shrinkages: Sequence[float]) -> Gr
     values, vectors = np.linalg.eigh(centred * rows.roots * rows.roots.T)
     noise = 8 * EPS * values[-1]
     values, vectors = np.where(values > noise, values, 0.0)[:-1], vectors[:, :-1]
-    wanted = rows.targets - rows.priors
+    wanted = rows.targets - rows.means
     loadings = vectors.T @ (wanted * rows.roots)
 
     penalties = np.maximum(np.multiply(shrinkages, variance), _FLOOR * total)
@@ -86,7 +87,7 @@ def cholesky_ridge(gram: Array, rows: LeaveOut, shrinkage: float) -> GramFit:
         gram *= rows.roots.T
     gram.flat[:: len(gram) + 1] += penalty
     factor = cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False)
-    wanted = rows.targets - rows.priors
+    wanted = rows.targets - rows.means
     sides = np.hstack([rows.roots, wanted * rows.roots])
     v, solution = np.hsplit(cho_solve((factor, True), sides, check_finite=False), [1])
     root = dtrtri(factor, lower=True, overwrite_c=True)[0].T
@@ -111,15 +112,17 @@ class MomentFit(NamedTuple):
     term: FeatureMap
     signal: Moments
     cross: Array
-    """For each class, the sum of the centred features."""
+    """For each target, the sum of its products with the centred features."""
     factor: Array
     """The Cholesky factor of the penalised scatter."""
-    priors: Array
+    means: Array
+    """Those of the targets."""
 
-    def score_sums(self) -> tuple[Array, Array]:
-        """Return the scatter of the scores, and their sum in each class."""
+    def judged_by(self, left_out: LeftOut | None) -> TargetFit:
+        """Return the finished fit, with the scores of rows that were left out, if any were."""
         weights = self.term.weights
-        return weights @ self.signal.scatter @ weights.T, self.cross @ weights.T
+        scatter = weights @ self.signal.scatter @ weights.T
+        return TargetFit([self.term], scatter, self.cross @ weights.T, left_out)
 
     def left_out(self, x: Array, rows: LeaveOut) -> Array:
         """Return the scores of some training rows `x` under fits without their groups.
@@ -131,20 +134,20 @@ class MomentFit(NamedTuple):
         z -= (mean - space.shift)[:, None]
         white = solve_triangular(self.factor, z, lower=True, check_finite=False).T * rows.roots
         blocks = rows.identity() - rows.blocks(white) - rows.blocks(rows.roots) / self.signal.n
-        # `rows` centres its targets on its own priors, which those of all rows may differ from.
-        offset = self.priors - rows.priors
+        # `rows` centres its targets on its own means, which those of all rows may differ from.
+        offset = self.means - rows.means
         return rows.predictions((weights @ z).T + offset, blocks) - offset
 
 
 def moment_ridge(sums: Sums, space: Space, penalty: Array | None, shrinkage: float) -> MomentFit:
-    """Solve the normal equations, given what `accumulate` sums for `space` over `Classes`.
+    """Solve the normal equations, given what `accumulate` sums for `space` over `Targets`.
 
     `penalty` is the quadratic form on the weights: a kernel's Gram matrix, a diagonal, or None
     for the features' variances.
     """
-    signal, counts = sums.signal, sums.edges[:, :1]
+    signal, totals = sums.signal, sums.edges[:, :1]
     offset = signal.mean - space.shift
-    cross = sums.edges[:, 1:] - counts * offset
+    cross = sums.edges[:, 1:] - totals * offset
     spread = signal.scatter.diagonal()
     ridge = _FLOOR * (spread + signal.n * offset**2) + EPS**2 * spread.max()
     penalty = spread + ridge if penalty is None else penalty
@@ -161,4 +164,4 @@ def moment_ridge(sums: Sums, space: Space, penalty: Array | None, shrinkage: flo
         factor = cholesky(system.T, lower=True, overwrite_a=True, check_finite=False)
         weights = cho_solve((factor, True), cross.T, check_finite=False).T
     term = FeatureMap(space, signal.mean, weights)
-    return MomentFit(term, signal, cross, factor, counts[:, 0] / signal.n)
+    return MomentFit(term, signal, cross, factor, totals[:, 0] / signal.n)

@@ -8,11 +8,17 @@ from typing import NamedTuple
 
 import numpy as np
 
+from sfa_tk.core.engine.accumulate import accumulate
+from sfa_tk.core.engine.graphs import Classes
+from sfa_tk.core.engine.moments import Sums
+from sfa_tk.core.engine.spaces import Space
 from sfa_tk.core.inputs.labels import Labels
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.tables import require_finite, scan_blocks
 from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.targets.copies import MOST_COPIES, linked_groups, near_copies
+from sfa_tk.core.targets.leave_out import LeaveOut
+from sfa_tk.core.targets.ridge import MomentFit, moment_ridge
 
 
 class Examples(NamedTuple):
@@ -34,6 +40,15 @@ class Examples(NamedTuple):
         """Return a source whose passes read only the rows where `chosen` is true."""
         weights = chosen * (1.0 if self.weights is None else self.weights)
         return replace(self.source, weights=weights).map(_weighty_rows)
+
+    def sums(self, space: Space, chosen: Array | None = None) -> Sums:
+        """Sum the features of the rows, or of the `chosen` ones, as `moment_ridge` needs them."""
+        source = self.source if chosen is None else self.only(chosen)
+        return accumulate(source, space, Classes(len(self.labels.classes)))
+
+    def ridge(self, space: Space, penalty: Array | None, shrinkage: float) -> MomentFit:
+        """Fit all rows in one pass, as `moment_ridge` describes."""
+        return moment_ridge(self.sums(space), space, penalty, shrinkage)
 
 
 def _weighty_rows(block: Source) -> Source:
@@ -92,6 +107,22 @@ class Sample(NamedTuple):
     def targets(self) -> Array:
         """Return the indicators of the classes, one column each."""
         return indicators(self.codes, self.codes[-1] + 1)
+
+    def leave_out(self) -> LeaveOut:
+        """Return the regression on the targets, in which each group leaves as a whole."""
+        return LeaveOut(self.targets(), self.weights, self.groups, self.categorical)
+
+    def learnable(self) -> Array:
+        """Tell for each row whether its class has examples left when its group is left out."""
+        classes = self.codes[-1] + 1
+        groups_of_class = np.bincount(np.unique(self.groups * classes + self.codes) % classes)
+        return (groups_of_class > 1)[self.codes] | (self.categorical & (self.weights > 1))
+
+    def in_place_of(self, examples: Examples) -> Examples:
+        """Return the rows as examples. In their order, not even rounding depends on the input's."""
+        name, eps = examples.source.name, examples.source.eps
+        source = Source(self.x, name, weights=self.weights, codes=self.codes, original_eps=eps)
+        return Examples(source, examples.labels._replace(codes=self.codes))
 
     def independent(self) -> float:
         """Return roughly how many independent observations the rows amount to."""

@@ -13,21 +13,11 @@ from functools import partial
 from operator import attrgetter
 from typing import NamedTuple, Protocol, TypeVar
 
-import numpy as np
-
-from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.runtime.extras import progress_bar
 from sfa_tk.core.runtime.threads import share, single_threaded
+from sfa_tk.core.targets.blend import LeftOut
 from sfa_tk.core.targets.kernels import Kernel, Landmarks
-from sfa_tk.core.targets.leave_out import LeaveOut
-from sfa_tk.core.targets.readout import (
-    KNEES,
-    PLENTY,
-    largest_score,
-    least_cross_entropy,
-    nearest_mean,
-    score_sums,
-)
+from sfa_tk.core.targets.readout import KNEES, PLENTY, calibrated, largest_score, nearest_mean
 from sfa_tk.core.targets.ridge import GramFit, cholesky_ridge, kernel_ridge
 from sfa_tk.core.targets.sample import Sample
 from sfa_tk.core.targets.scalings import Scaling
@@ -50,8 +40,6 @@ _SHRINKAGE_STEP = 10**0.5
 _CHANCE_SKILL = 4.0
 # Below this shrinkage, rounding could make a Cholesky factor fail.
 _LEAST_FOR_CHOLESKY = 1e-6
-# A blend holds at most so many fits, each at least this likely beside the best.
-_MOST_BLENDED, _LEAST_SHARE = 4, 0.05
 
 
 class Trial(Protocol):
@@ -86,20 +74,15 @@ def rival_kernels(scalings: list[Scaling], degree: int | None) -> list[Kernel]:
     return polynomials + [Kernel(scaling, None, _GAMMA) for scaling in scalings if not degree]
 
 
-def leave_out(sample: Sample) -> LeaveOut:
-    """Return the regression on the classes of a sample."""
-    return LeaveOut(sample.targets(), sample.weights, sample.groups, sample.categorical)
-
-
 def fitted(kernel: Kernel, sample: Sample, shrinkages: Sequence[float]) -> Candidate:
     """Fit a kernel to all rows of a sample, with the best of the shrinkages."""
     # NumPy's idle threads would compete with those of SciPy's factorisation.
     with single_threaded():
         space, gram = kernel.on_landmarks(sample.x)
     if len(shrinkages) == 1 and shrinkages[0] >= _LEAST_FOR_CHOLESKY:
-        fit = cholesky_ridge(gram, leave_out(sample), shrinkages[0])
+        fit = cholesky_ridge(gram, sample.leave_out(), shrinkages[0])
     else:
-        fit = kernel_ridge(gram, leave_out(sample), shrinkages)
+        fit = kernel_ridge(gram, sample.leave_out(), shrinkages)
     return Candidate(space, fit, fit.loss)
 
 
@@ -108,16 +91,16 @@ def _finalist(kernel: Kernel, sample: Sample, shrinkage: float) -> Candidate:
     candidate, independent = fitted(kernel, sample, [shrinkage]), sample.independent()
     if independent < PLENTY * (sample.codes[-1] + 1):
         return candidate
-    rows, fit = leave_out(sample), candidate.fit
-    rules = largest_score(rows.priors, fit.left_out, KNEES[1:2])
-    rules.append(nearest_mean(score_sums(fit.scores, rows)[1], rows.weights @ rows.targets))
-    return candidate._replace(loss=least_cross_entropy(rules, fit.left_out, rows, independent)[0])
+    rows, fit = sample.leave_out(), candidate.fit
+    rules = largest_score(rows.means, fit.left_out, KNEES[1:2])
+    rules.append(nearest_mean(rows.score_sums(fit.scores)[1], rows.weights @ rows.targets))
+    return candidate._replace(loss=calibrated(rules, LeftOut(fit.left_out, rows, independent))[0])
 
 
 def generalises(kernels: list[Kernel], sample: Sample) -> bool:
     """Tell whether some specimens' classes say anything about those of the others."""
     part = sample.condensed().thinned(SCREENING_ROWS)
-    guessing = leave_out(part).loss(0 * part.targets())
+    guessing = part.leave_out().loss(0 * part.targets())
     with single_threaded():
         explained = 1 - _screened(kernels, part, None, False)[0].loss / guessing
     return explained * len(part.x) > _CHANCE_SKILL
@@ -230,14 +213,3 @@ def _descended(
         if best is not start:
             break
     return best
-
-
-def blend_shares(fits: list[Candidate], independent: float) -> Array:
-    """Return shares for the first few ranked fits: those that the data cannot tell from the best.
-
-    A share is the root of the fit's Gaussian likelihood, so more rows make the choice sharper.
-    """
-    losses = np.array([fit.loss for fit in fits[:_MOST_BLENDED]]) + np.finfo(float).eps
-    shares = (losses[0] / losses) ** (independent / 4)
-    shares = shares[shares > _LEAST_SHARE]
-    return shares / shares.sum()

@@ -48,7 +48,7 @@ def without_sentinels(examples: Examples, degree: int) -> Examples:
             "far out as the rest of its column, and would outweigh all other rows. The fit leaves "
             f"out the {holds.sum()} row(s) that hold it. Correct the value, or leave degree and "
             "n_pca at their defaults, which draw long tails in.",
-            stacklevel=4,
+            stacklevel=3,
         )
         source = replace(source, weights=weights)
         examples = examples._replace(source=source, labels=examples.labels._replace(counts=counts))
