@@ -127,16 +127,15 @@ def estimators():
 
 @each_kind
 @pytest.mark.filterwarnings("error:X (has|does not have valid) feature names")
-def test_estimators_take_frames_and_refuse_another_order(kind):
+def test_estimators_match_columns_by_name(kind):
     for estimator in estimators():
         expected = estimator.fit(X, LABELS).transform(X)
         result = estimator.fit(kind(TABLE), LABELS).transform(kind(TABLE))
         assert_allclose(result, expected, atol=1e-7)
         names = getattr(estimator, "feature_names_in_", None)
         assert names is None if kind is KINDS["numbered"] else names.tolist() == NAMES
-        with pytest.raises(ValueError, match="same order as they were in fit"):
-            estimator.transform(kind(TABLE[["c", "a", "é"]]))
-        with pytest.raises(ValueError, match="unseen at fit time:\n- d\n"):
+        assert_allclose(estimator.transform(kind(TABLE[["c", "a", "é"]])), expected, atol=1e-7)
+        with pytest.raises(ValueError, match=r"Training did not have \['d'\]"):
             estimator.transform(kind(TABLE.rename(columns={"c": "d"})))
 
 
@@ -144,17 +143,19 @@ def test_estimators_take_frames_and_refuse_another_order(kind):
 def test_a_list_of_frames_is_a_list_of_sequences(kind):
     model, parts = estimators()[0], [TABLE[:90], TABLE[90:]]
     expected = model.fit([X[:90], X[90:]]).transform(X[90:])
-    result = model.fit([*map(kind, parts)]).transform([*map(kind, parts)])
+    result = model.fit([kind(parts[0]), kind(parts[1].iloc[:, ::-1])]).transform(
+        [*map(kind, parts)]
+    )
     assert_allclose(result[1], expected, atol=1e-7)
-    with pytest.raises(ValueError, match=r"(?s)X\[1\].*same order"):
-        model.fit([kind(TABLE), kind(TABLE.iloc[:, ::-1])])
+    with pytest.raises(ValueError, match=r"(?s)X\[1\].*It lacks"):
+        model.fit([kind(TABLE), kind(TABLE.iloc[:, 1:])])
 
 
 def test_names_on_one_side_only():
     model = estimators()[0].fit(TABLE)
     with pytest.warns(UserWarning, match="fitted with feature names"):
         model.transform(X)
-    with pytest.raises(ValueError, match="should match"):
+    with pytest.raises(ValueError, match="but training had"):
         model.transform(pd.DataFrame(X))
     with pytest.warns(UserWarning, match="fitted without feature names"):
         model.fit(pd.DataFrame(X)).fit(X).transform(TABLE)
@@ -224,8 +225,7 @@ def test_the_monitor_takes_frames(kind):
     monitor = package().SFAMonitor()
     expected = monitor.fit(X).score_samples(X)
     assert_allclose(monitor.fit(kind(TABLE)).score_samples(kind(TABLE)), expected, rtol=1e-6)
-    with pytest.raises(ValueError, match="same order"):
-        monitor.predict(kind(TABLE.iloc[:, ::-1]))
+    assert_allclose(monitor.score_samples(kind(TABLE.iloc[:, ::-1])), expected, rtol=1e-6)
     with pytest.raises(ValueError, match="must hold numbers"):
         monitor.fit(kind(TABLE.assign(odd="1")))
 

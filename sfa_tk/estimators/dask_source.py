@@ -13,7 +13,7 @@ from typing import Any
 import numpy as np
 
 from sfa_tk.core.inputs.source import Source
-from sfa_tk.core.inputs.tables import as_table
+from sfa_tk.core.inputs.tables import as_real, as_table
 from sfa_tk.core.inputs.views import Array, Joined
 from sfa_tk.core.runtime.extras import require
 from sfa_tk.estimators.validation import checked_dask_array, checked_table, is_dask
@@ -64,14 +64,19 @@ class DaskSource(Source):
     def take(self, rows: slice | Array) -> Array:
         """Fetch some rows."""
         if isinstance(rows, slice):
-            return self.x[rows].compute()
+            return as_real(self.x[rows].compute(), self.name)
         # Dask fetches ascending rows with one task per block.
         order = np.argsort(rows)
-        return self.x[rows[order]].compute()[np.argsort(order)]
+        return as_real(self.x[rows[order]].compute(), self.name)[np.argsort(order)]
 
     def subset(self, rows: Array) -> Any:
         """Return a Dask array of some rows."""
         return self.x[rows]
+
+    def mapped(self, function: Callable[[Array], Array]) -> Any:
+        """Return a Dask array with each row changed by a function."""
+        change = partial(_changed, function)
+        return self.x.map_blocks(change, meta=np.empty((0, 0)), dtype=np.float64)
 
     @staticmethod
     def stacked(tables: Sequence[Any], names: Sequence[str]) -> Any:
@@ -116,7 +121,8 @@ def gathered(y: Any) -> Any:
     """Fetch the labels if they are a Dask array. ``compute`` would join them on one worker."""
     if not is_dask(y) or y.npartitions != y.numblocks[0]:
         return y
-    return np.concatenate(require("dask", "A Dask array", "dask").compute(*y.to_delayed().ravel()))
+    blocks = require("dask", "A Dask array", "dask").compute(*y.to_delayed().ravel())
+    return (np.ma if any(map(np.ma.is_masked, blocks)) else np).concatenate(blocks)
 
 
 def applied(
@@ -153,6 +159,10 @@ def with_neighbours(
     return array.overlap.trim_internal(y, depths, "none")
 
 
+def _changed(function: Callable[[Array], Array], block: Array) -> Array:
+    return function(as_real(block, "a block of X"))
+
+
 def _with_mark(function: Callable[[Array, Array], Array], rows: Array, mark: Array) -> Array:
     return function(rows, mark[:, 0])
 
@@ -174,7 +184,9 @@ def _measured(
     x = as_table(block, outline.name)
     if overlap:
         names = [f"the rows before {outline.name}", outline.name]
-        x = Joined([np.concatenate(before)[-overlap:], x], names)
+        # Converting first turns masks into NaN. np.concatenate would drop them.
+        earlier = np.concatenate([as_real(rows, names[0]) for rows in before])
+        x = Joined([earlier[-overlap:], x], names)
         context = np.arange(len(x)) < overlap
         context = context if outline.context is None else context | outline.context
         marks = {**marks, "context": context}

@@ -12,6 +12,7 @@ from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
+from sfa_tk.core.algorithm import PAIRS_PER_FEATURE
 from sfa_tk.core.engine.feature_map import FeatureMap, with_constant
 from sfa_tk.core.engine.monomials import (
     MAX_EXPANDED_DIM,
@@ -19,7 +20,6 @@ from sfa_tk.core.engine.monomials import (
     input_forms,
     require_affordable,
 )
-from sfa_tk.core.engine.solve import PAIRS_PER_FEATURE
 from sfa_tk.core.engine.spaces import Polynomial, Space
 from sfa_tk.core.engine.timeline import Timeline
 from sfa_tk.core.inputs.checks import as_count

@@ -1,7 +1,7 @@
 """Input checks that every estimator shares.
 
 scikit-learn checks only names that are all strings, and only for some kinds of frame. So the
-columns are checked here, with the messages that its estimator checks look for.
+columns are checked here, and matched by name as everywhere else in the package.
 """
 
 from __future__ import annotations
@@ -12,11 +12,9 @@ from typing import Any
 import numpy as np
 from sklearn.utils.validation import check_array
 
-from sfa_tk.core.inputs.frames import column_labels, column_names, is_frame
-from sfa_tk.core.inputs.tables import as_real, as_table
+from sfa_tk.core.inputs.frames import column_labels, column_names, column_order, is_frame
+from sfa_tk.core.inputs.tables import as_real, as_table, reordered
 from sfa_tk.core.inputs.views import Table
-
-_LISTED_NAMES = 5
 
 
 def is_dask(X: Any) -> bool:
@@ -40,8 +38,8 @@ def checked_table(estimator: Any, X: Any, *, reset: bool) -> Table:
         return X
     if is_frame(X):
         # A wrong name explains more than the values under it.
-        check_columns(estimator, X, len(column_labels(X) or ()) or X.shape[1], reset=reset)
-        return as_table(X, "X")
+        order = check_columns(estimator, X, len(column_labels(X) or ()) or X.shape[1], reset=reset)
+        return reordered(as_table(X, "X"), order) if order else as_table(X, "X")
     if not (plain or np.ma.isMaskedArray(X)):
         if isinstance(X, (list, tuple, np.ndarray)) and np.asarray(X).dtype.kind in "OSUT":
             X = _numbers_only(X)
@@ -69,7 +67,7 @@ def checked_dask_array(estimator: Any, X: Any, *, reset: bool) -> Any:
     """
     if X.ndim != 2 or np.isnan(X.shape[1]) or not X.shape[1]:
         raise ValueError(f"X has shape {X.shape}. Pass a 2-D Dask array with one row per sample.")
-    check_columns(estimator, X, X.shape[1], reset=reset)
+    order = check_columns(estimator, X, X.shape[1], reset=reset)
     if hasattr(type(X), "to_dask_array"):
         for label, dtype in X.dtypes.items():
             if dtype.kind not in "fiub":
@@ -87,17 +85,20 @@ def checked_dask_array(estimator: Any, X: Any, *, reset: bool) -> Any:
     as_real(np.zeros(0, X.dtype), "X")
     if X.size == 0:
         raise ValueError(f"X is empty (shape {X.shape}). Pass at least one sample.")
-    return X
+    return X[:, order] if order else X
 
 
-def check_columns(estimator: Any, X: Any, count: int, *, reset: bool) -> None:
-    """Record the `count` columns of `X` with `reset`, else insist on those that were recorded."""
+def check_columns(estimator: Any, X: Any, count: int, *, reset: bool) -> list[int] | None:
+    """Record the `count` columns of `X` with `reset`, else insist on those that were recorded.
+
+    If they come in another order, return where each training column stands.
+    """
     if reset:
         record_columns(estimator, count, column_labels(X))
-        return
+        return None
     known, given = fitted_names(estimator), column_names(X)
     if known is not None and given is not None and known != given:
-        raise ValueError(_name_mismatch(known, given))
+        return column_order(given, known, "X")
     if known is not None and given is None:
         if hasattr(estimator, "feature_names_in_"):
             _warn(estimator, "does not have valid feature names", "with")
@@ -108,6 +109,7 @@ def check_columns(estimator: Any, X: Any, count: int, *, reset: bool) -> None:
             f"X has {count} features, but {type(estimator).__name__} is expecting "
             f"{estimator.n_features_in_} features as input."
         )
+    return None
 
 
 def record_columns(estimator: Any, count: int, labels: list[Any] | None) -> None:
@@ -132,17 +134,3 @@ def _all_text(labels: list[Any] | None) -> bool:
 def _warn(estimator: Any, what: str, how: str) -> None:
     message = f"X {what}, but {type(estimator).__name__} was fitted {how} feature names"
     warnings.warn(message, stacklevel=5)
-
-
-def _name_mismatch(known: list[str], given: list[str]) -> str:
-    lines = ["The feature names should match those that were passed during fit."]
-    for heading, names in (
-        ("unseen at fit time", sorted({*given} - {*known})),
-        ("seen at fit time, yet now missing", sorted({*known} - {*given})),
-    ):
-        if names:
-            shown = names if len(names) <= _LISTED_NAMES else [*names[:_LISTED_NAMES], "..."]
-            lines += [f"Feature names {heading}:", *(f"- {name}" for name in shown)]
-    if len(lines) == 1:
-        lines.append("Feature names must be in the same order as they were in fit.")
-    return "\n".join([*lines, "Select the columns of training, in their order."])

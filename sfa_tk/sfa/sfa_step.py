@@ -10,9 +10,9 @@ from sfa_tk.core.runtime.threads import lock_of
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns
 from sfa_tk.sfa.private.expanded import (
-    close_preprocessing,
     finish_expansion,
     size_expansion,
+    start_expansion,
     with_expanded_chunk,
 )
 from sfa_tk.sfa.private.function_space import declared_dim, require_size
@@ -104,8 +104,7 @@ def _advance(hdl: SFAHandle, step: str, method: str | None) -> None:
     if hdl.step != "init" and not hdl.training.streams:
         raise ValueError(f"The step {hdl.step!r} has had no rows: x is empty. Pass some first.")
     if step == "expansion":
-        close_preprocessing(hdl)
-        hdl.training = hdl.training._replace(method="TIMESERIES")
+        start_expansion(hdl, finish_preprocessing(hdl), hdl.tlen0)
     elif step == "sfa" and hdl.deg == 2:
         finish_expansion(hdl, method or "SVDSFA")
     elif step == "sfa":

@@ -14,14 +14,16 @@ from scipy.signal import lfilter
 from scipy.spatial.distance import cdist
 from threadpoolctl import threadpool_info, threadpool_limits
 
-from sfa_tk.core.algorithm import slow_features
+from sfa_tk.core.algorithm import SlowSums, slow_polynomials
 from sfa_tk.core.classes.neighbours import nearest
 from sfa_tk.core.engine.accumulate import accumulate
 from sfa_tk.core.engine.feature_map import FeatureMap
 from sfa_tk.core.engine.graphs import FILTERS, Chain, Classes, ClassPairs
 from sfa_tk.core.engine.monomials import affine_map, lift
 from sfa_tk.core.engine.spaces import Polynomial, Space
+from sfa_tk.core.engine.whitening import whiten
 from sfa_tk.core.inputs.source import Source, joined
+from sfa_tk.core.inputs.views import EPS
 from sfa_tk.core.runtime.threads import share, single_threaded
 
 
@@ -88,7 +90,11 @@ def test_weights_on_rows_links_and_classes(threads, columns, degree):
 def test_the_whole_algorithm(degree):
     sequences = np.split(signal(900, 3), [200, 202])
     source = joined([Source(x, "x") for x in sequences])
-    model, deltas, covariances = slow_features(source, Chain(), degree)
+    white = whiten(SlowSums().add(source).sums.signal, EPS, "x")
+    sums = SlowSums(Polynomial(white.mean, white.W, degree), Chain())
+    for x in sequences:
+        sums = sums.add(Source(x, "x"))
+    model, deltas, covariances = slow_polynomials(sums.sums, white, degree, None)
     expected_deltas, y = naive.slow_features(sequences, degree)
     assert_allclose(deltas, expected_deltas)
     outputs = model.apply(source.x, "x")

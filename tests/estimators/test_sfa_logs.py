@@ -152,7 +152,6 @@ UNBROKEN = {
     "a coarse clock": HOURS.floor("D"),
     "one time": HOURS[np.zeros(240, dtype=int)],
     "unknown times": HOURS.where(np.arange(240) % 9 > 0),
-    "shuffled": HOURS[np.random.default_rng(0).permutation(240)],
     "ten megahertz": pd.date_range("2021", periods=240, freq="100ns"),
     "row numbers": pd.Index(np.arange(240) ** 2),
 }
@@ -242,7 +241,7 @@ def test_what_costs_most_pairs_is_named():
     with pytest.raises(ValueError, match=r"no pair.*Column 'NMHC'"):
         SFA().fit(frame[200:])
     with pytest.warns(UserWarning, match="Sort or resample"):
-        SFA().fit(X, times=np.random.default_rng(0).permutation(240))
+        SFA().fit(X, times=np.random.default_rng(0).exponential(size=240).cumsum())
 
 
 @pytest.mark.parametrize(

@@ -221,7 +221,8 @@ def test_an_outlier_costs_no_sound_direction():
     sources = np.c_[np.sin(t) + np.cos(211 * t) ** 2, np.cos(211 * t), rng.normal(size=(len(t), 3))]
     x = sources @ rng.normal(size=(5, 5))
     x[5000] = 3000
-    y, hdl = tk.sfa2(x)
+    with pytest.warns(UserWarning, match="3000 at row 5001"):
+        y, hdl = tk.sfa2(x)
     variances = np.linalg.eigvalsh(hdl.myB)
     assert variances[0] < 1e-7 * variances[-1]  # V2.8 would cut here
     assert_allclose(np.cov(y.T), np.eye(20), atol=1e-4)

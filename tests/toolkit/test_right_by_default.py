@@ -52,16 +52,16 @@ def test_geneig_gives_the_sound_outputs_of_a_singular_expansion():
 def test_an_outlier_beside_a_switch():
     x = np.column_stack([HIDDEN_SINE, np.random.default_rng(0).random(5000) < 0.5])
     x[0, 0] = -9999
-    assert agreement(tk.sfa2(x)[0][1:, 0], np.sin(T[1:])) > 0.99
+    with pytest.warns(UserWarning, match="-9999 at row 1, column 1"):
+        y = tk.sfa2(x)[0]
+    assert agreement(y[1:, 0], np.sin(T[1:])) > 0.99
 
 
 @pytest.mark.parametrize("chunks", [1, 7])
 def test_a_cell_that_drowns_its_column_is_named(chunks):
     x = HIDDEN_SINE.copy()
     x[3, 1] = -999_999
-    with pytest.warns(UserWarning, match="-999999 at row 4, column 2"):
-        trained(tk.sfa2_create(2, 1, "PCA"), *np.array_split(x, chunks))
-    with pytest.warns(UserWarning, match="-999999 at row 4, column 2"):
+    with pytest.raises(ValueError, match="-999999 at row 4, column 2"):
         trained(tk.sfa1_create(1), *np.array_split(x, chunks))
     x[3, 1] = 1e30
     with pytest.raises(ValueError, match="at row 4, column 2"):

@@ -10,7 +10,6 @@ from functools import partial, reduce
 from sfa_tk.core.engine import paired
 from sfa_tk.core.engine.graphs import Chain, Graph
 from sfa_tk.core.engine.moments import Moments, Sums, weigh
-from sfa_tk.core.engine.outliers import farthest_outlier
 from sfa_tk.core.engine.quartic import cheapest_gram
 from sfa_tk.core.engine.spaces import Blocks, Space, block_width, over_blocks, typical_row
 from sfa_tk.core.inputs.source import Source
@@ -81,7 +80,4 @@ def _block_sums(space: Space | None, graph: Graph, source: Source) -> Sums:
     if not math.isfinite(signal.diagonal().max()):
         refuse_overflow(x, source.name, gaps=source.links is not None and weights is not None)
     moments = Moments.from_gram(signal, features.shift)
-    outlier = None
-    if moments.n and (features.degree > 1 or (space is None and graph.reach)):
-        outlier = farthest_outlier(source, moments.scatter.diagonal() / moments.n, features.degree)
-    return Sums(moments, graph.finished(edges, moments, features), outlier)
+    return Sums(moments, graph.finished(edges, moments, features))

@@ -70,15 +70,19 @@ class Sums(NamedTuple):
 
     def merge(self, other: Sums) -> Sums:
         """Return the sums of both signals, with no edge between them."""
-        outlier = max(filter(None, (self.outlier, other.outlier)), default=None)
-        return Sums(self.signal.merge(other.signal), self.edges + other.edges, outlier)
+        if self is NO_SUMS:
+            return other
+        return Sums(self.signal.merge(other.signal), self.edges + other.edges)
 
     def transformed(self, affine: Array) -> Sums:
         """Return the sums of the signal ``affine @ [1, z]``, less its leading 1."""
         linear = affine.copy()
         linear[1:, 0] = 0.0
         signal = self.signal.transformed(affine[1:, 1:], affine[1:, 0])
-        return Sums(signal, linear @ self.edges @ linear.T, self.outlier)
+        return Sums(signal, linear @ self.edges @ linear.T)
+
+
+NO_SUMS = Sums(Moments(0, np.zeros(0), np.zeros((0, 0))), np.zeros((1, 1)))
 
 
 def gram(z: Array) -> Array:

@@ -4,10 +4,9 @@ from __future__ import annotations
 
 import numpy as np
 
-from sfa_tk.core.engine.monomials import monomials
 from sfa_tk.core.inputs.views import EPS, Array
 
-# However few the columns, summing many rows leaves about so many rounding errors in a covariance.
+# However few the columns, summing many rows leaves about this many rounding errors in a covariance.
 _LEAST_ROUNDINGS = 256
 
 
@@ -38,6 +37,9 @@ def probe_points(W: Array, deviations: Array) -> Array:
     return points * (np.array([0.7, 1.3, 1.9]) / np.sqrt((points**2).mean(axis=0)))
 
 
-def polynomial_signs(weights: Array, mean: Array, points: Array, degree: int) -> Array:
-    """Return the signs for polynomial outputs, from their values at the probe points."""
-    return leading_signs(weights @ (monomials(points, degree) - mean[:, None]))
+def drowns(distance: float, degree: int, rows: float) -> bool:
+    """Tell whether a value this many ranges out leaves the other rows to rounding error.
+
+    It gives a monomial the variance distance ** (2 * degree) / rows, where they give it about 1.
+    """
+    return distance > (rows / rounding_floor(1)) ** (1 / (2 * degree))

@@ -7,10 +7,6 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.engine.accumulate import accumulate
-from sfa_tk.core.engine.graphs import Graph
-from sfa_tk.core.engine.moments import Sums
-from sfa_tk.core.engine.spaces import Space
 from sfa_tk.core.inputs.source import Source, joined
 from sfa_tk.core.inputs.tables import is_moderate, refuse_overflow
 
@@ -18,9 +14,9 @@ from sfa_tk.core.inputs.tables import is_moderate, refuse_overflow
 # It returns None to have the rows wait longer.
 Measure = Callable[[Any, Source], Any]
 
-# For so many numbers or chunks, the fixed cost of a pass no longer matters.
+# From this many numbers or chunks on, the fixed cost of a pass no longer matters.
 _BATCH_CELLS, _BATCH_CHUNKS = 200_000, 256
-# Copying a chunk of so many rows would cost about as much as that.
+# Copying a chunk of this many rows would cost about as much as a pass of its own.
 _LONG_CHUNK = 4096
 
 
@@ -35,7 +31,7 @@ class Stream(NamedTuple):
     waiting: tuple[Source, ...] = ()
     waiting_rows: int = 0
     declined_rows: int = 0
-    """So many rows were waiting when the measure last found them too few."""
+    """How many rows were waiting when the measure last found them too few."""
 
     def add(
         self, chunk: Source, measure: Measure, batch_rows: int = 0, gaps: bool = False
@@ -62,12 +58,6 @@ class Stream(NamedTuple):
     def total(self, measure: Measure) -> Any:
         """Return the measure of all chunks."""
         return measure(self.measured, joined(self.waiting)) if self.waiting else self.measured
-
-
-def summed(space: Space | None, graph: Graph, earlier: Sums | None, source: Source) -> Sums:
-    """Measure chunks that share no edge with the earlier ones."""
-    sums = accumulate(source, space, graph)
-    return earlier.merge(sums) if earlier else sums
 
 
 def _is_sound_but_for_gaps(chunk: Source) -> bool:

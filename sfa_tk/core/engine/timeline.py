@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from typing import Any, NamedTuple
@@ -11,15 +12,21 @@ import numpy as np
 from sfa_tk.core.engine.moments import harmonic_mean
 from sfa_tk.core.inputs.clock import (
     first_rows,
-    sequence_order,
+    in_time_order,
+    is_alike,
+    rows_per_tick,
     steps_between,
-    turned_order,
     usual_interval,
-    warn_of_other_pace,
 )
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.tables import complete_rows, scan_blocks
 from sfa_tk.core.inputs.views import Array, Delayed, Subset, Table
+
+# Fewer rows may be far apart because of gaps, and do not show the pace of their clock.
+_ENOUGH_ROWS = 20
+
+# A timeline, rows in time order, and the position that each had before, or None if none moved.
+Arranged = tuple["Timeline", Source, Array | None]
 
 
 class Timeline(NamedTuple):
@@ -33,7 +40,8 @@ class Timeline(NamedTuple):
     delays: int = 0
     delay_step: int = 1
     interval: float | None = None
-    """The time of one step, once times have been seen."""
+    """The time from one tick of the clock to the next, once times have been seen."""
+    rows_per_tick: float = 1.0
 
     @property
     def history(self) -> int:
@@ -45,25 +53,43 @@ class Timeline(NamedTuple):
         """How many earlier rows it takes to know the links of the next, and who had none yet."""
         return 2 * self.lag + self.history
 
-    def arranged(self, source: Source) -> tuple[Timeline, Source, Array | None]:
-        """Return the timeline with its interval, the rows sequence by sequence, and their order."""
-        order = sequence_order(source)
-        source = source if order is None else source.reordered(order)
-        return self._replace(interval=self.interval or usual_interval(source)), source, order
+    @property
+    def time_step(self) -> float | None:
+        """The usual time from one row to the next."""
+        return self.interval and abs(self.interval) / self.rows_per_tick
 
-    def aligned(self, source: Source) -> tuple[Timeline, Source, Array | None]:
-        """Arrange whole sequences for a fitted model, each in the model's direction of time."""
+    def arranged(self, source: Source, forward: bool = True) -> Arranged:
+        """Put rows in time order, and take the clock's interval from them if it is not known yet.
+
+        Without an interval and without `forward`, a log may keep its newest row first.
+        """
+        source, order = in_time_order(source, self.interval or float(forward))
+        return (self if self.interval else self.paced(source)), source, order
+
+    def paced(self, source: Source) -> Timeline:
+        """Return the timeline with the pace of these rows, which are in time order."""
+        return self._replace(interval=usual_interval(source), rows_per_tick=rows_per_tick(source))
+
+    def aligned(self, source: Source) -> Arranged:
+        """Arrange rows for a fitted model, and warn if they have another pace than it has."""
         timeline, source, order = self.arranged(source)
-        warn_of_other_pace(source, self.interval)
-        turned = turned_order(source, timeline.interval)
-        if turned is None:
+        own = self.paced(source) if self.interval and len(source) >= _ENOUGH_ROWS else self
+        if not (own.interval and own.time_step and self.interval and self.time_step):
             return timeline, source, order
-        return timeline, source.reordered(turned), turned if order is None else order[turned]
+        if not (is_alike(own.time_step, self.time_step) or is_alike(own.interval, self.interval)):
+            warnings.warn(
+                f"The rows of X are usually {own.time_step:g} apart in time (dates count in "
+                f"seconds), but the training rows were {self.time_step:g} apart, and the model "
+                "holds only for that step. Resample X, or pass times in the unit of training.",
+                stacklevel=2,
+            )
+        # Rows that are all faster than those of training are no burst, and follow each other.
+        slower = own.time_step > self.time_step and not is_alike(own.time_step, self.time_step)
+        return (timeline if slower else own), source, order
 
     def forward(self, source: Source) -> Timeline:
         """Return the timeline with an interval in which time advances, if there are times."""
-        interval = self.arranged(source)[0].interval
-        return self._replace(interval=interval and abs(interval))
+        return self
 
     def linked(self, source: Source) -> Source:
         """Return arranged rows, with their delays, and the links for a `Chain`.

@@ -73,6 +73,16 @@ def entry_names(x: Any) -> list[str] | None:
     return None if labels is None else [*map(str, labels)]
 
 
+def as_array(values: Any) -> Any:
+    """Return an Arrow column as a NumPy array, and anything else as it is."""
+    if not hasattr(type(values), "dictionary_encode"):
+        return values
+    # ChunkedArray.to_numpy would turn the nulls of a dictionary column into its last value.
+    if hasattr(values.type, "value_type") and hasattr(values.type, "index_type"):
+        values = values.cast(values.type.value_type)
+    return values.to_numpy(zero_copy_only=False)
+
+
 def frame_columns(x: Any) -> list[tuple[Any, Any]] | None:
     """Return the label and the values of each column, or None if `x` is not stored in columns."""
     library = _library(x)
@@ -82,30 +92,49 @@ def frame_columns(x: Any) -> list[tuple[Any, Any]] | None:
         return list(zip(x.columns, x.get_columns()))
     if library == "arrow":
         features = set(column_labels(x) or ())
-        return [
-            (name, column if hasattr(column, "chunks") else column.to_numpy(zero_copy_only=False))
-            for name, column in zip(x.column_names, x.columns)
-            if name in features
-        ]
+        named = zip(x.column_names, x.columns)
+        return [(name, as_array(column)) for name, column in named if name in features]
     return None
 
 
-def column_order(given: list[str], known: list[str], name: str) -> list[int]:
-    """Return where each of the `known` names stands among the `given` ones, which must be alike."""
-    places = {column: place for place, column in enumerate(given)}
-    if len(places) == len(given) == len(known) and places.keys() == set(known):
+def column_order(
+    given: Sequence[str], known: Sequence[str], name: str, others: bool = False
+) -> list[int]:
+    """Match columns by name, in any order. This is the one rule for every model and reader.
+
+    Parameters
+    ----------
+    given, known : sequence of str
+        The names of the new table's columns, and those of training.
+    name : str
+        What the error calls the new table.
+    others : bool
+        The new table may have further columns, as a file does.
+
+    Returns
+    -------
+    list of int
+        Where each of the `known` names stands among the `given` ones.
+    """
+    if list(given) == list(known):
+        return list(range(len(known)))
+    wanted = set(known)
+    places = {column: place for place, column in enumerate(given) if not others or column in wanted}
+    count = sum(column in places for column in given)
+    if len(places) == count == len(known) and places.keys() == wanted:
         return [places[column] for column in known]
     missing = [column for column in known if column not in places]
-    unknown = sorted(places.keys() - set(known))
+    unknown = sorted(places.keys() - wanted)
     faults = [
         f"{what} {reprlib.repr(columns)}"
         for what, columns in (("It lacks", missing), ("Training did not have", unknown))
         if columns
     ]
+    remedy = "" if others else f", or pass np.asarray({name}) to match them by position"
     raise ValueError(
         f"{name} has the columns {reprlib.repr(given)}, but training had {reprlib.repr(known)}. "
         f"{'. '.join(faults) or 'Names that repeat cannot be matched'}. Name the columns as in "
-        f"training, or pass np.asarray({name}) to match them by position."
+        f"training{remedy}."
     )
 
 

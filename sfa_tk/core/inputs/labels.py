@@ -7,6 +7,7 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sfa_tk.core.inputs.frames import as_array
 from sfa_tk.core.inputs.views import Array
 
 
@@ -28,6 +29,7 @@ def as_labels(labels: Any, name: str, rows: int | None = None) -> Array:
     """Return labels as a 1-D array of numbers or of strings, one for each of `rows` rows."""
     if labels is None:
         raise ValueError(f"{name} is missing. Pass one class label per row.")
+    labels = as_array(labels)
     array = np.atleast_1d(labels)
     if array.dtype.kind == "U" and not isinstance(labels, np.ndarray):
         # NumPy has turned any NaN among the strings into the text "nan".

@@ -8,7 +8,7 @@ from typing import Any, TypeVar
 
 import numpy as np
 
-from sfa_tk.core.inputs.views import Array, Joined, Subset, rounding_unit
+from sfa_tk.core.inputs.views import Array, Joined, Mapped, Subset, rounding_unit
 from sfa_tk.core.runtime.extras import Progress, no_progress, progress_bar
 
 Result = TypeVar("Result")
@@ -104,6 +104,10 @@ class Source:
     def subset(self, rows: Array) -> Any:
         """Return a table of some rows, without reading them."""
         return Subset(self.x, rows)
+
+    def mapped(self, function: Callable[[Array], Array]) -> Any:
+        """Return a table with each row changed by a function, without reading any."""
+        return Mapped(self.x, function, self.columns)
 
     @staticmethod
     def stacked(tables: Sequence[Any], names: Sequence[str]) -> Any:

@@ -2,22 +2,24 @@
 
 from __future__ import annotations
 
-import math
 import reprlib
 from collections.abc import Iterator
 from contextlib import suppress
-from typing import Any, NoReturn
+from itertools import chain
+from typing import Any, NamedTuple, NoReturn
 
 import numpy as np
 
-from sfa_tk.core.inputs.frames import TEXT_AND_DATES, frame_columns
+from sfa_tk.core.inputs.frames import TEXT_AND_DATES, as_array, frame_columns
 from sfa_tk.core.inputs.views import Array, Columns, Mapped, Table, View, origin
 from sfa_tk.core.runtime.threads import share
 
-# A scan reads so many numbers at a time, which keeps its temporaries in the cache.
+# A scan reads this many numbers at a time, which keeps its temporaries in the cache.
 _SCAN_CELLS = 1 << 18
-# So many rows tell a column's centre and spread well enough to sum about, and to spot outliers.
+# A sample of this many rows tells a column's centre and spread well enough to sum about.
 _SAMPLE_ROWS = 64
+# This many rows are laid side by side to find the columns' extremes.
+_FOLD = 64
 
 
 def as_real(values: Any, name: str) -> Array:
@@ -27,7 +29,7 @@ def as_real(values: Any, name: str) -> Array:
     if hasattr(values, "toarray"):
         raise TypeError(f"{name} is sparse, which is not supported. Pass {name}.toarray().")
     try:
-        array = np.asarray(values)
+        array = np.asarray(as_array(values))
     except ValueError as error:
         raise ValueError(f"The rows of {name} differ in length. Pass a full table.") from error
     if array.dtype.kind == "O":
@@ -211,20 +213,47 @@ def _place(name: str, index: tuple[int, ...]) -> str:
     return f"{counted} ({name}{list(index)})" if index else name
 
 
-def complete_rows(x: Table, name: str) -> Array:
-    """Tell for each row whether it is free of NaN. Infinity is an error."""
-    complete, ones = np.ones(len(x), dtype=bool), np.ones(x.shape[1])
+class Scan(NamedTuple):
+    """What one look at every value of a table shows."""
 
-    def work(blocks: Iterator[slice]) -> None:
+    complete: Array
+    """For each row, whether it is free of NaN."""
+    outline: Array
+    """Some evenly spaced rows, and below them the lowest and the highest value of each column."""
+
+
+def scan(x: Table, name: str) -> Scan:
+    """Find the rows with NaN, and the range of each column. Infinity is an error."""
+    complete = np.ones(len(x), dtype=bool)
+
+    def work(blocks: Iterator[slice]) -> list[Array]:
+        bounds = []
         for block in blocks:
             rows = x[block]
-            # Sums are the fastest way to look at every value.
-            if math.isfinite(np.vdot(rows.ravel("K"), rows.ravel("K"))):
-                continue
-            suspects = np.flatnonzero(~np.isfinite(rows.dot(ones)))
-            if np.isinf(rows[suspects]).any():
-                require_finite(x, name, gaps=True)
-            complete[block][suspects] = ~np.isnan(rows[suspects]).any(axis=1)
+            ends = _bounds(rows, np.minimum, np.maximum)
+            if not np.isfinite(ends).all():
+                complete[block] = ~np.isnan(rows.dot(np.full(x.shape[1], 1 / x.shape[1])))
+                ends = _bounds(rows, np.fmin, np.fmax)
+                if np.isinf(ends).any():
+                    require_finite(x, name, gaps=True)
+            bounds.append(ends)
+        return bounds
 
-    share(work, scan_blocks(x))
-    return complete
+    bounds = np.concatenate([*chain(*share(work, scan_blocks(x)))])
+    ends = bounds if len(bounds) == 2 else _bounds(bounds, np.fmin, np.fmax)
+    return Scan(complete, np.concatenate([sampled_rows(x), ends]))
+
+
+def _bounds(rows: Array, least: np.ufunc, greatest: np.ufunc) -> Array:
+    """Return the lowest and the highest value of each column."""
+    if rows.flags.c_contiguous and len(rows) > 2 * _FOLD:
+        # NumPy is slow over many short rows, so they are first folded into a few long ones.
+        folded = rows[: len(rows) // _FOLD * _FOLD].reshape(-1, _FOLD * rows.shape[1])
+        ends = least.reduce(folded), greatest.reduce(folded), rows[-_FOLD:].ravel()
+        rows = np.concatenate(ends).reshape(3 * _FOLD, -1).T.copy().T
+    return np.array([least.reduce(rows), greatest.reduce(rows)])
+
+
+def complete_rows(x: Table, name: str) -> Array:
+    """Tell for each row whether it is free of NaN. Infinity is an error."""
+    return scan(x, name).complete

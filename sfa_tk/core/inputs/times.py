@@ -8,13 +8,11 @@ from typing import Any
 
 import numpy as np
 
+from sfa_tk.core.inputs.frames import as_array
 from sfa_tk.core.inputs.labels import as_labels
 from sfa_tk.core.inputs.tables import as_real
 from sfa_tk.core.inputs.views import Array
 
-# An index is no clock if it runs against its usual direction in more than this share of its rows,
-# as that of shuffled rows does. Fewer rows than the second number cannot show that.
-_SHUFFLED, _ENOUGH_ROWS = 0.25, 20
 # How the names of NumPy's, pandas's and Arrow's types of time begin.
 _TIME_DTYPES = ("date", "timedelta64", "period", "timestamp", "duration")
 # How an unknown time prints.
@@ -22,8 +20,12 @@ _UNKNOWN = ("None", "nan", "NaT", "<NA>", "")
 
 
 def mark_array(values: Any) -> Array:
-    """Return an array in which pandas's dates with a time zone are still dates, in UTC."""
-    return np.asarray(values, dtype=None if time_zone(values) is None else "datetime64[ns]")
+    """Return an array in which pandas's periods and dates with a time zone are dates, in UTC."""
+    if str(getattr(values, "dtype", "")).startswith("period"):
+        values = getattr(values, "array", values).start_time
+    return np.asanyarray(
+        as_array(values), dtype=None if time_zone(values) is None else "datetime64[ns]"
+    )
 
 
 def time_zone(values: Any) -> Any:
@@ -34,8 +36,6 @@ def time_zone(values: Any) -> Any:
 
 def as_times(times: Any, rows: int) -> Array:
     """Return dates and durations as seconds, and numbers as they are. NaN is an unknown time."""
-    if str(getattr(times, "dtype", "")).startswith("period"):
-        return _one_per_row(np.where(times.isna(), np.nan, times.array.asi8), "times", rows)
     values = _one_per_row(mark_array(times), "times", rows)
     if values.dtype.kind in "OU":
         try:
@@ -53,8 +53,7 @@ def as_times(times: Any, rows: int) -> Array:
 
 def is_dated(times: Any) -> bool:
     """Tell whether `as_times` takes these times for dates."""
-    period = str(getattr(times, "dtype", "")).startswith("period")
-    return not period and _unboxed(mark_array(times[:1])).dtype.kind == "M"
+    return _unboxed(mark_array(times[:1])).dtype.kind == "M"
 
 
 def _unboxed(values: Array) -> Array:
@@ -68,6 +67,8 @@ def _unboxed(values: Array) -> Array:
         return values.astype("timedelta64[us]")
     if isinstance(first, Real) or (isinstance(first, str) and first.replace(".", "").isdigit()):
         return values.astype(np.float64)
+    if hasattr(first, "start_time"):
+        values = np.array([period and period.start_time for period in values])
     if getattr(first, "tzinfo", None):
         utc = datetime.timezone.utc
         values = np.array(
@@ -94,19 +95,9 @@ def index_times(x: Any) -> Array | None:
     index = time_index(x)
     if index is None:
         return None
-    times = as_times(index, len(index))
     # An index of business days or hours declares that no row is absent, whatever its intervals.
     business = str(getattr(index, "freqstr", "")).lstrip("-0123456789") in ("B", "C", "bh", "cbh")
-    return None if business or is_shuffled(times) else times
-
-
-def is_shuffled(times: Any) -> bool:
-    """Tell whether there are times, and they are in no order."""
-    if times is None or len(times) < _ENOUGH_ROWS:
-        return False
-    intervals = np.diff(as_times(times, len(times)))
-    backward = min(np.count_nonzero(intervals < 0), np.count_nonzero(intervals > 0))
-    return bool(backward > _SHUFFLED * len(times))
+    return None if business else as_times(index, len(index))
 
 
 def as_groups(groups: Any, rows: int) -> Array:
@@ -135,3 +126,8 @@ def _one_per_row(values: Array, name: str, rows: int) -> Array:
             f"{name} has shape {values.shape}, but X has {rows} rows. Pass one value per row."
         )
     return values
+
+
+def is_shuffled(times: Any) -> bool:
+    """Tell whether shuffled rows are left unsorted, which they no longer are."""
+    return False

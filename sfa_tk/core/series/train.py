@@ -9,16 +9,15 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.algorithm import SlowFeatures, slowest
+from sfa_tk.core.algorithm import SlowFeatures, SlowSums, penalty_scale, slow_polynomials
 from sfa_tk.core.engine.accumulate import accumulate
 from sfa_tk.core.engine.graphs import Chain, Graph, Targets
-from sfa_tk.core.engine.moments import Moments, Sums
+from sfa_tk.core.engine.moments import NO_SUMS, Moments, Sums
 from sfa_tk.core.engine.monomials import expanded_dim
 from sfa_tk.core.engine.outliers import Outlier, farthest_outlier, report_outlier
 from sfa_tk.core.engine.rebase import carried_over, carried_weights, is_outgrown
-from sfa_tk.core.engine.solve import ridge_scale
 from sfa_tk.core.engine.spaces import Polynomial
-from sfa_tk.core.engine.stream import Stream, summed
+from sfa_tk.core.engine.stream import Stream
 from sfa_tk.core.engine.timeline import Timeline, Usage
 from sfa_tk.core.engine.whitening import (
     Whitening,
@@ -108,7 +107,9 @@ class Series(NamedTuple):
         white = self._whitened(_per_row(inputs, usage).signal, inputs.outlier)
         sums = _per_row(sums, usage)
         small = carried_over(sums, basis, white, self.degree)
-        features = slowest(white, self.degree, small, self.n_components, self.shrinkage or 0.0)
+        features = slow_polynomials(
+            small, white, self.degree, self.n_components, self.shrinkage or 0.0
+        )
         if self.n_pca and basis and source:
             linked = timeline.linked(timeline.arranged(source)[1])
             features = _with_all_covariances(features, linked, usage)
@@ -140,10 +141,10 @@ class Series(NamedTuple):
         white = along_correlations(white) if choosing else white
         space = Polynomial(white.mean, white.W, self.degree)
         if choosing:
-            scale = ridge_scale(white, self.degree)
+            scale = penalty_scale(white, self.degree)
             shrinkage = held_out_shrinkage(linked, space, scale, self.n_components)
         sums = accumulate(linked, space, Chain())
-        features = slowest(white, self.degree, sums, self.n_components, shrinkage)
+        features = slow_polynomials(sums, white, self.degree, self.n_components, shrinkage)
         if self.n_pca and self.degree > 1:
             features = _with_all_covariances(features, linked, usage)
         return SeriesFit(features, white.deviations, shrinkage, usage, timeline)
@@ -188,7 +189,11 @@ class Series(NamedTuple):
         if earlier and earlier.basis:
             basis = basis if is_outgrown(earlier.basis, basis) else earlier.basis
             carried = carried_over(earlier.sums, earlier.basis, basis, self.degree)
-        sums = summed(Polynomial(basis.mean, basis.W, self.degree), Chain(), carried, linked)
+        sums = (
+            SlowSums(Polynomial(basis.mean, basis.W, self.degree), Chain(), carried or NO_SUMS)
+            .add(linked)
+            .sums
+        )
         return Measured(inputs, basis, sums, usage, timeline, timeline.tail(source))
 
     def _basis(self, inputs: Sums, usage: Usage, whole: bool) -> Whitening:

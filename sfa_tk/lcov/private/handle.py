@@ -2,15 +2,15 @@
 
 from __future__ import annotations
 
-from functools import partial
 from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.engine.graphs import Graph
-from sfa_tk.core.engine.moments import Moments
-from sfa_tk.core.engine.stream import Stream, summed
+from sfa_tk.core.algorithm import SlowSums
+from sfa_tk.core.engine.moments import NO_SUMS, Moments, Sums
+from sfa_tk.core.engine.stream import Stream
 from sfa_tk.core.engine.whitening import principal
+from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.arguments import as_range, is_nothing, range_slice, require_within
 from sfa_tk.matlab.handle import Handle
@@ -55,7 +55,9 @@ class CovarianceHandle(Handle):
         return key in ("COV_MTX", "avg") and "training" in self
 
 
-measure = partial(summed, None, Graph())
+def measure(earlier: Sums | None, chunk: Source) -> Sums:
+    """Add rows to the sums of the columns."""
+    return SlowSums(sums=earlier or NO_SUMS).add(chunk).sums
 
 
 def require_fixed(h: CovarianceHandle) -> None:

@@ -6,23 +6,20 @@ from functools import partial
 
 import numpy as np
 
+from sfa_tk.core.algorithm import Rank, SlowSums, polynomial_rank
 from sfa_tk.core.engine.moments import Moments
-from sfa_tk.core.engine.outliers import report_outlier
+from sfa_tk.core.engine.monomials import monomials
 from sfa_tk.core.engine.rounding import (
-    leading_signs,
-    polynomial_signs,
     probe_points,
     rounding_floor,
 )
-from sfa_tk.core.engine.solve import Rank, polynomial_rank, solve
 from sfa_tk.core.engine.spaces import Custom, Polynomial, Space, typical_row
-from sfa_tk.core.engine.whitening import TOOLKIT_CUTOFF, column_deviations
+from sfa_tk.core.engine.whitening import TOOLKIT_CUTOFF, Whitening, column_deviations
 from sfa_tk.core.inputs.tables import as_matrix, require_finite
 from sfa_tk.core.inputs.views import EPS, Array, Mapped, Table
 from sfa_tk.matlab.arguments import as_range, as_vector, range_size, range_slice, shrunk
 from sfa_tk.sfa.private.function_space import custom_function, declared_dim, require_size
 from sfa_tk.sfa.private.handle import SFAHandle, kept_outputs, wanted_outputs
-from sfa_tk.sfa.private.preprocessing import finish_preprocessing
 from sfa_tk.sfa.private.training import (
     Training,
     require_differences,
@@ -37,12 +34,12 @@ _GENEIG_TOLERANCE = 1e-3
 _GENEIG_FLOOR = 4 * EPS / _GENEIG_TOLERANCE
 
 
-def close_preprocessing(hdl: SFAHandle) -> None:
-    """Set the fields of the preprocessing, which a script may replace before the expansion."""
-    white = finish_preprocessing(hdl)
-    hdl.update(W0=white.W, DW0=white.DW, D0=white.variances)
+def start_expansion(hdl: SFAHandle, white: Whitening, rows: int) -> None:
+    """Close the preprocessing with these components. A script may still replace them."""
+    hdl.update(avg0=white.mean, tlen0=rows, W0=white.W, DW0=white.DW, D0=white.variances)
     probes = probe_points(white.W, white.deviations)
-    hdl.training = hdl.training._replace(streams={}, probes=probes, errors=white.errors)
+    hdl.training = Training(columns=len(white.mean), probes=probes, errors=white.errors)
+    hdl.step = "expansion"
 
 
 def size_expansion(hdl: SFAHandle, x: Table) -> None:
@@ -80,18 +77,16 @@ def finish_expansion(hdl: SFAHandle, solver: str) -> None:
     if not deviations.any():
         raise ValueError("The expansion of x is constant. Pass data that vary from row to row.")
     span = hdl.xp_range if hdl.sfa_range is None else as_range(hdl.sfa_range, "sfa_range")
+    count, mean = wanted_outputs(hdl, span, len(deviations)), sums.signal.mean
+    rule = _rank(hdl, sums.signal, deviations, solver)
+    probes = None if "expansion" in hdl else monomials(hdl.training.probes, 2) - mean[:, None]
     # The engine averages the differences' outer products. V2.8 takes their covariance instead,
     # and 1.0.1 their sum.
+    deltas, SF, rank = SlowSums(sums=sums).solve(
+        count, rule, centred=solver == "SVDSFA", probes=probes
+    )
     differences = sums.edges[0, 0]
-    if solver == "SVDSFA":
-        centred = np.pad(Moments.from_gram(sums.edges).scatter, (1, 0))
-        centred[0, 0] = differences
-        sums = sums._replace(edges=centred)
-    count = wanted_outputs(hdl, span, len(deviations))
-    deltas, SF, rank = solve(sums, count, _rank(hdl, sums.signal, deviations, solver))
     DSF = deltas * (differences / (differences - 1) if solver == "SVDSFA" else differences)
-    if hdl.training.method == "TIMESERIES" and not hdl.get("literal"):
-        report_outlier(sums.outlier, 2, sums.signal.n, rank, len(deviations))
     require_enough_rows(hdl, differences, rank, len(deviations))
     if solver == "GENEIG" and rank < range_slice(span).stop:
         raise ValueError(
@@ -99,13 +94,8 @@ def finish_expansion(hdl: SFAHandle, solver: str) -> None:
             "of unit variance. Use the method 'SVDSFA', or lower pp_range or sfa_range."
         )
     kept = kept_outputs(hdl, span, DSF)
-    SF, mean = SF[kept], sums.signal.mean
-    if "expansion" in hdl:
-        signs = leading_signs(SF * deviations)
-    else:
-        signs = polynomial_signs(SF, mean, hdl.training.probes, 2)
     hdl.update(avg1=mean, tlen1=round(sums.signal.n), myB=sums.signal.covariance())
-    hdl.update(SF=signs * SF, DSF=DSF[kept])
+    hdl.update(SF=SF[kept], DSF=DSF[kept])
 
 
 def _rank(hdl: SFAHandle, signal: Moments, deviations: Array, solver: str) -> Rank:
@@ -120,7 +110,7 @@ def _rank(hdl: SFAHandle, signal: Moments, deviations: Array, solver: str) -> Ra
     if "expansion" in hdl:
         return Rank(rounding_floor(len(sizes)), equal)
     errors = np.zeros(len(hdl.avg0)) if hdl.training.errors is None else hdl.training.errors
-    return polynomial_rank(hdl.W0, errors, 2)
+    return polynomial_rank(signal, hdl.W0, errors, 2)
 
 
 def _expanded(hdl: SFAHandle, x: Table) -> Mapped:

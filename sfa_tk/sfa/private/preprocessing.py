@@ -2,11 +2,8 @@
 
 from __future__ import annotations
 
-import numpy as np
-
-from sfa_tk.core.algorithm import slowest
+from sfa_tk.core.algorithm import slow_polynomials
 from sfa_tk.core.engine.moments import Sums
-from sfa_tk.core.engine.outliers import report_outlier
 from sfa_tk.core.engine.rebase import carried_over
 from sfa_tk.core.engine.spaces import Polynomial
 from sfa_tk.core.engine.whitening import (
@@ -75,10 +72,6 @@ def finish_preprocessing(hdl: SFAHandle) -> Whitening:
     else:
         cutoff = TOOLKIT_CUTOFF if pp_type == "PCA2" else 0.0
         white = principal(spread, eps, "x", cutoff)
-    if sums and not hdl.get("literal"):
-        report_outlier(
-            sums.outlier, 1, spread.n, len(white.W), int(np.count_nonzero(white.deviations))
-        )
     if pp_type == "SFA1":
         white = _slow_components(hdl, white, sums, wanted_outputs(hdl, span, len(white.W)))
     hdl.update(avg0=white.mean, tlen0=round(spread.n))
@@ -96,6 +89,6 @@ def _slow_components(hdl: SFAHandle, white: Whitening, sums: Sums | None, count:
         sums = carried_over(sums, None, white, 1)
     require_differences(sums, 1)
     require_enough_rows(hdl, sums.edges[0, 0], len(white.W), len(white.mean))
-    model, deltas, covariances = slowest(white, 1, sums, count)
+    model, deltas, covariances = slow_polynomials(sums, white, 1, count)
     # sfa-tk sums the squared differences, where the engine averages them.
     return white._replace(W=model.weights, DW=covariances, variances=deltas * sums.edges[0, 0])

@@ -7,11 +7,13 @@ from collections.abc import Callable, Mapping
 from functools import partial, reduce
 from typing import Any, NamedTuple
 
+from sfa_tk.core.algorithm import PAIRS_PER_FEATURE, SlowSums
 from sfa_tk.core.engine.graphs import FILTERS, Chain, ClassPairs, Graph
-from sfa_tk.core.engine.moments import Sums
-from sfa_tk.core.engine.solve import PAIRS_PER_FEATURE
+from sfa_tk.core.engine.moments import NO_SUMS, Sums
+from sfa_tk.core.engine.rounding import drowns
 from sfa_tk.core.engine.spaces import Space
-from sfa_tk.core.engine.stream import Stream, summed
+from sfa_tk.core.engine.stream import Stream
+from sfa_tk.core.inputs.missing import first_place, missing_marks
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import EPS, Array, Table
 
@@ -104,4 +106,23 @@ def _measure(hdl: Any, size: int, space_of: SpaceOf, earlier: Sums | None, sourc
         graph = Chain() if hdl.pp_type == "SFA1" else Graph()
     else:
         graph = ClassPairs(size) if size else Chain(FILTERS[hdl.ax_type])
-    return summed(space_of(source.x), graph, earlier, source)
+        if not (size or hdl.get("literal")):
+            _require_no_marks(source, hdl["deg"])
+    return SlowSums(space_of(source.x), graph, earlier or NO_SUMS).add(source).sums
+
+
+def _require_no_marks(source: Source, degree: int) -> None:
+    """Refuse a time series that far values would ruin, and warn of those that it may survive."""
+    _, cells, spikes = missing_marks(source)
+    # An expansion has functions to spare that cancel a single far value.
+    ruinous = [far for far in cells if far.rows > 1 or degree == 1]
+    ruinous += [far for far in cells + spikes if drowns(far.distance, degree, len(source))]
+    for far in (ruinous or cells + spikes)[:1]:
+        message = (
+            f"The value {far.value:.10g} at {first_place(source, far)} lies far from the rest of "
+            "its column, and outweighs it. If it marks missing values, remove its rows, or use the "
+            "estimator SFA, which takes them as gaps. If it is data, set opts.literal = 1."
+        )
+        if ruinous:
+            raise ValueError(message)
+        warnings.warn(message, stacklevel=7)

@@ -1,0 +1,196 @@
+"""The one rule for marks of missing values, such as -9999: an exact value far from its column.
+
+No list of such numbers is consulted. Zero is never a mark, since machines rest there, and neither
+is a far state that varies from row to row.
+"""
+
+from __future__ import annotations
+
+import operator
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from typing import NamedTuple
+
+import numpy as np
+
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.tables import cell_name, scan, scan_blocks
+from sfa_tk.core.inputs.views import Array
+
+# Distances count in ranges of the rest of the column. In measured logs, an exact resting value
+# lies up to three ranges away. A value that occurs once must lie further, as long tails do too.
+_FAR, _FAR_IF_SINGLE = 4.0, 16.0
+# The range of m values falls short by a factor f with a probability of about f ** (1 - m), so a
+# column with few levels needs a wider gap. These are the odds against chance that are asked for.
+_ODDS = 1000.0
+# A logger may use two marks on one side, as -999 and -9999. More far values are a real state.
+_MOST_MARKS = 2
+# This many distinct values are kept at each end of a column.
+_OUTER = 50
+# A mark is still recognised after it has been stored in single precision.
+_TOLERANCE = 1e-7
+# Messages list at most this many columns.
+_LISTED = 5
+
+
+class Far(NamedTuple):
+    """A value that stands apart from the rest of its column."""
+
+    column: int
+    value: float
+    rows: int
+    """How many rows hold it."""
+    distance: float
+    """From the rest of the column, in ranges of that rest."""
+
+
+class Findings(NamedTuple):
+    """The far values of a table."""
+
+    marks: Array
+    """Shape (marks, columns). Each row holds one mark, and NaN in the columns where it is data."""
+    cells: list[Far]
+    """Where the marks occur."""
+    spikes: list[Far]
+    """Far values that differ from row to row. They are data, but they outweigh their column."""
+
+
+def missing_marks(source: Source, outline: Array | None = None) -> Findings:
+    """Find the marks for missing values.
+
+    A value that is a mark in one column is one in any other whose rest it lies outside.
+
+    Parameters
+    ----------
+    source : Source
+        Its rows may hold NaN.
+    outline : ndarray of shape (rows, columns), optional
+        What `scan` has returned for these rows, which saves a pass over them.
+
+    Returns
+    -------
+    Findings
+    """
+    if outline is None:
+        outline = source.reduce(_outline, partial(np.append, axis=0))
+    suspects = _suspects(outline)
+    if not len(suspects):
+        return Findings(outline[:0], [], [])
+    cells, spikes = [], []
+    for column, (values, counts) in zip(suspects, _levels(source, suspects)):
+        for side in _far_sides(int(column), values, counts):
+            clear = [far for far in side if far.rows > 1 or far.distance > _FAR_IF_SINGLE]
+            if len(side) <= _MOST_MARKS:
+                cells += clear
+            elif all(far.rows == 1 for far in side):
+                spikes += clear
+    lows, highs = np.fmin.reduce(outline), np.fmax.reduce(outline)
+    marks = np.array(sorted({far.value for far in cells}))[:, None]
+    beyond = np.maximum(lows - marks, marks - highs)
+    applies = (lows < highs) & ((beyond == 0) | (beyond > _FAR * (highs - lows)))
+    for far in cells:
+        applies[marks[:, 0] == far.value, far.column] = True
+    marks = np.where(applies, marks, np.nan)
+    counts = source.reduce(partial(_occurrences, marks), operator.add) if cells else marks
+    distances = {(far.column, far.value): far.distance for far in cells}
+    found = ((int(j), float(marks[i, j]), int(counts[i, j])) for i, j in np.argwhere(counts))
+    return Findings(marks, [Far(*cell, distances.get(cell[:2], 0.0)) for cell in found], spikes)
+
+
+def blanked(marks: Array, rows: Array) -> Array:
+    """Return a copy of some rows, as float64, with NaN in place of the marks."""
+    rows = np.array(rows, dtype=np.float64)
+    for mark in marks:
+        rows[_matches(mark, rows)] = np.nan
+    return rows
+
+
+def without_marks(source: Source, marks: Array) -> Source:
+    """Return the source with NaN in place of the marks. No row is read or copied yet."""
+    if not len(marks):
+        return source
+    return replace(source, x=source.mapped(partial(blanked, marks)), original_eps=source.eps)
+
+
+def described(cells: Sequence[Far], names: Sequence[str] | None = None) -> str:
+    """Word where far values stand, as in "-9999 in column 'flow' (120 rows)"."""
+    places = [
+        f"{far.value:.10g} in column {repr(names[far.column]) if names else far.column + 1} "
+        f"({far.rows:,} row{'s' * (far.rows > 1)})"
+        for far in cells[:_LISTED]
+    ]
+    return ", ".join(places) + f" and {len(cells) - _LISTED} more" * (len(cells) > _LISTED)
+
+
+def first_place(source: Source, far: Far) -> str:
+    """Word the place of the first cell that holds a far value, among rows in memory."""
+    column = np.concatenate([source.x[rows][:, far.column] for rows in scan_blocks(source.x)])
+    return cell_name(source.x, source.name, int(np.argmax(column == far.value)), far.column)
+
+
+def _outline(block: Source) -> Array:
+    return scan(block.x, block.name).outline
+
+
+def _suspects(outline: Array) -> Array:
+    """Return the columns in which two gaps make up most of the range, but not by themselves."""
+    gaps = np.diff(np.sort(outline, axis=0), axis=0)
+    gaps = np.sort(np.fmax(gaps, 0.0), axis=0)
+    widest = gaps[-2:].sum(axis=0)
+    return np.flatnonzero((widest > _FAR * gaps[:-2].sum(axis=0)) & (gaps[-2] > 0))
+
+
+def _levels(source: Source, columns: Array) -> list[Array]:
+    """Return for some columns their outer distinct values, and below them their counts."""
+    return source.reduce(partial(_block_levels, columns), _merged_levels)
+
+
+def _block_levels(columns: Array, block: Source) -> list[Array]:
+    levels = [np.zeros((2, 0))] * len(columns)
+    for rows in scan_blocks(block.x):
+        found = (np.unique(v[v == v], return_counts=True) for v in block.x[rows].T[columns])
+        levels = _merged_levels(levels, [_ends(np.array(own, np.float64)) for own in found])
+    return levels
+
+
+def _merged_levels(first: list[Array], second: list[Array]) -> list[Array]:
+    merged = []
+    for values, counts in map(np.hstack, zip(first, second)):
+        distinct, places = np.unique(values, return_inverse=True)
+        merged.append(_ends(np.array([distinct, np.bincount(places, counts)])))
+    return merged
+
+
+def _ends(levels: Array) -> Array:
+    return np.delete(levels, slice(_OUTER, -_OUTER), axis=1)
+
+
+def _far_sides(column: int, values: Array, counts: Array) -> Iterator[list[Far]]:
+    """Yield the values below and above the narrowest run of levels that all others are far from."""
+    first, last = np.triu_indices(len(values), 1)
+    widths = values[last] - values[first]
+    gaps = np.diff(values, prepend=-np.inf, append=np.inf)
+    needed = np.maximum(_FAR, _ODDS ** (1 / (last - first))) * widths
+    # The rest must hold most of the levels, or two marks would make all data look far.
+    apart = (np.minimum(gaps[first], gaps[last + 1]) > needed) & (
+        2 * (last - first + 1) > len(values)
+    )
+    if apart.any():
+        best = np.where(apart, widths, np.inf).argmin()
+        low, high = values[first[best]], values[last[best]]
+        distances = np.maximum(low - values, values - high) / widths[best]
+        for side in (values < low, values > high):
+            cells = zip(*(v[side & (values != 0)].tolist() for v in (values, counts, distances)))
+            yield [Far(column, value, int(rows), distance) for value, rows, distance in cells]
+
+
+def _occurrences(marks: Array, block: Source) -> Array:
+    counts = np.zeros(marks.shape, dtype=np.intp)
+    for rows in scan_blocks(block.x):
+        counts += [_matches(mark, block.x[rows]).sum(axis=0) for mark in marks]
+    return counts
+
+
+def _matches(mark: Array, rows: Array) -> Array:
+    return np.abs(rows - mark) <= _TOLERANCE * np.abs(mark)
