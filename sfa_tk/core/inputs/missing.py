@@ -10,7 +10,7 @@ import operator
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 import numpy as np
 
@@ -56,7 +56,9 @@ class Findings(NamedTuple):
     """Far values that differ from row to row. They are data, but they outweigh their column."""
 
 
-def missing_marks(source: Source, outline: Array | None = None) -> Findings:
+def missing_marks(
+    source: Source, outline: Array | None = None, earlier: Array | None = None
+) -> Findings:
     """Find the marks for missing values.
 
     A value that is a mark in one column is one in any other whose rest it lies outside.
@@ -67,6 +69,8 @@ def missing_marks(source: Source, outline: Array | None = None) -> Findings:
         Its rows may hold NaN.
     outline : ndarray of shape (rows, columns), optional
         What `scan` has returned for these rows, which saves a pass over them.
+    earlier : ndarray of shape (rows, columns), optional
+        A sample of the rows before these. It shows the rest of a column that these rows lack.
 
     Returns
     -------
@@ -74,13 +78,19 @@ def missing_marks(source: Source, outline: Array | None = None) -> Findings:
     """
     if outline is None:
         outline = source.reduce(_outline, partial(np.append, axis=0))
+    earlier = outline[:0] if earlier is None else earlier
+    outline = np.concatenate([outline, earlier])
     suspects = _suspects(outline)
     if not len(suspects):
         return Findings(outline[:0], [], [])
     cells, spikes = [], []
-    for column, (values, counts) in zip(suspects, _levels(source, suspects)):
+    levels = source.reduce(partial(_levels, suspects), _merged_levels)
+    levels = _merged_levels(levels, _levels(suspects, Source(earlier, source.name)))
+    for column, (values, counts) in zip(suspects, levels):
+        # A single value has no repeats to vouch for it, and any column could bring it by chance.
+        least = max(_FAR_IF_SINGLE, _gap_needed(len(values) - 1, _ODDS * source.columns))
         for side in _far_sides(int(column), values, counts):
-            clear = [far for far in side if far.rows > 1 or far.distance > _FAR_IF_SINGLE]
+            clear = [far for far in side if far.rows > 1 or far.distance > least]
             if len(side) <= _MOST_MARKS:
                 cells += clear
             elif all(far.rows == 1 for far in side):
@@ -96,6 +106,18 @@ def missing_marks(source: Source, outline: Array | None = None) -> Findings:
     distances = {(far.column, far.value): far.distance for far in cells}
     found = ((int(j), float(marks[i, j]), int(counts[i, j])) for i, j in np.argwhere(counts))
     return Findings(marks, [Far(*cell, distances.get(cell[:2], 0.0)) for cell in found], spikes)
+
+
+def given_marks(missing_values: Any, columns: int) -> Array | None:
+    """Return the marks that an estimator's ``missing_values`` names, or None for ``"auto"``."""
+    if isinstance(missing_values, str) and missing_values.lower() == "auto":
+        return None
+    values = np.ravel(np.nan if missing_values is None else missing_values)
+    if values.dtype.kind not in "fiu" or np.isinf(values).any():
+        raise ValueError(
+            f"missing_values must be 'auto', None, a number or a list of numbers, not {missing_values!r}."
+        )
+    return np.outer(values[values == values], np.ones(columns))
 
 
 def blanked(marks: Array, rows: Array) -> Array:
@@ -123,6 +145,15 @@ def described(cells: Sequence[Far], names: Sequence[str] | None = None) -> str:
     return ", ".join(places) + f" and {len(cells) - _LISTED} more" * (len(cells) > _LISTED)
 
 
+def gap_warning(cells: Sequence[Far], names: Sequence[str] | None) -> str:
+    """Word the report of an estimator that has taken marks for gaps."""
+    return (
+        f"X has marks for missing values, which count as gaps: {described(cells, names)}. Each "
+        "is one exact value far from the rest of its column. If they are data, pass "
+        "missing_values=None."
+    )
+
+
 def first_place(source: Source, far: Far) -> str:
     """Word the place of the first cell that holds a far value, among rows in memory."""
     column = np.concatenate([source.x[rows][:, far.column] for rows in scan_blocks(source.x)])
@@ -141,12 +172,8 @@ def _suspects(outline: Array) -> Array:
     return np.flatnonzero((widest > _FAR * gaps[:-2].sum(axis=0)) & (gaps[-2] > 0))
 
 
-def _levels(source: Source, columns: Array) -> list[Array]:
+def _levels(columns: Array, block: Source) -> list[Array]:
     """Return for some columns their outer distinct values, and below them their counts."""
-    return source.reduce(partial(_block_levels, columns), _merged_levels)
-
-
-def _block_levels(columns: Array, block: Source) -> list[Array]:
     levels = [np.zeros((2, 0))] * len(columns)
     for rows in scan_blocks(block.x):
         found = (np.unique(v[v == v], return_counts=True) for v in block.x[rows].T[columns])
@@ -166,12 +193,17 @@ def _ends(levels: Array) -> Array:
     return np.delete(levels, slice(_OUTER, -_OUTER), axis=1)
 
 
+def _gap_needed(levels: Any, odds: float) -> Any:
+    """Return the gap, in ranges of a rest with these `levels`, that chance gives at these odds."""
+    return odds ** (1 / np.maximum(levels - 1, 1))
+
+
 def _far_sides(column: int, values: Array, counts: Array) -> Iterator[list[Far]]:
     """Yield the values below and above the narrowest run of levels that all others are far from."""
     first, last = np.triu_indices(len(values), 1)
     widths = values[last] - values[first]
     gaps = np.diff(values, prepend=-np.inf, append=np.inf)
-    needed = np.maximum(_FAR, _ODDS ** (1 / (last - first))) * widths
+    needed = np.maximum(_FAR, _gap_needed(last - first + 1, _ODDS)) * widths
     # The rest must hold most of the levels, or two marks would make all data look far.
     apart = (np.minimum(gaps[first], gaps[last + 1]) > needed) & (
         2 * (last - first + 1) > len(values)
