@@ -8,11 +8,9 @@ from typing import Any
 import numpy as np
 from numpy.typing import ArrayLike
 
-from sfa_tk.classify.private.training_set import TrainingSet, training_set
-from sfa_tk.core.classes.bootstrap import noisy_copies
-from sfa_tk.core.inputs.checks import as_count, as_generator, as_number, as_switch
-from sfa_tk.core.inputs.labels import require_class_rows
-from sfa_tk.core.inputs.tables import require_finite
+from sfa_tk.classify.private.copies import with_copies
+from sfa_tk.classify.private.training_set import training_set
+from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.options import Pars
 
@@ -55,30 +53,5 @@ def add_noisy_copies(
     count = as_count(pars.ncopies, "pars.ncopies", 0)
     data = with_copies(training_set(x, realclass), count, pars)
     if pars.ncsort and not count:
-        return as_arrays(data, np.concatenate(data.labels.members()))
-    return as_arrays(data)
-
-
-def with_copies(data: TrainingSet, count: int, pars: Pars) -> TrainingSet:
-    """Return the set with `count` copies. Without any, it is the set itself."""
-    method = as_count(pars.ncmethod, "pars.ncmethod", 1, 3)
-    strength = as_number(pars.ncsigma, "pars.ncsigma")
-    sort, rng = as_switch(pars.ncsort, "pars.ncsort"), as_generator(pars.seed, "pars.seed")
-    if not count:
-        return data
-    if method == 3 or len(data.x) < 2:
-        require_class_rows(data.labels, "realclass")
-    require_finite(data.x, "x")
-    sources, copies = noisy_copies(data.x, "x", data.labels, count, strength, method, rng)
-    x = np.concatenate([data.x[:], copies], dtype=np.float64)
-    codes = np.concatenate([data.labels.codes, data.labels.codes[sources]])
-    if sort:
-        order = np.argsort(codes, kind="stable")
-        x, codes = x[order], codes[order]
-    return TrainingSet(x, data.labels._replace(codes=codes, counts=np.bincount(codes)))
-
-
-def as_arrays(data: TrainingSet, order: slice | Array = slice(None)) -> tuple[Array, Array]:
-    """Return labels and rows that share no memory with the caller's."""
-    require_finite(data.x, "x")
-    return data.realclass[order], np.array(data.x[order], dtype=np.float64)
+        return data.as_arrays(np.concatenate(data.labels.members()))
+    return data.as_arrays()

@@ -9,9 +9,11 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
+from sfa_tk.classify.private.classification import predictions
 from sfa_tk.classify.private.model_set import load_models
-from sfa_tk.classify.private.prediction import checked_test_labels, predictions
-from sfa_tk.classify.private.result import Result, print_error_rates
+from sfa_tk.classify.private.report import print_error_rates
+from sfa_tk.classify.private.result import Result
+from sfa_tk.classify.private.training_set import checked_test_labels
 from sfa_tk.core.inputs.checks import as_switch
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns

@@ -7,12 +7,16 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from sfa_tk.classify.private.graphics import add_figures, plot_level
+from sfa_tk.classify.private.classification import predictions, trained_models
 from sfa_tk.classify.private.model_set import save_models, save_paths
-from sfa_tk.classify.private.prediction import checked_test_labels, predictions
-from sfa_tk.classify.private.result import Result, print_error_rates
-from sfa_tk.classify.private.training_set import column_names, require_described, training_set
-from sfa_tk.classify.sfaClassModel import trained_models
+from sfa_tk.classify.private.report import add_figures, plot_level, print_error_rates
+from sfa_tk.classify.private.result import Result
+from sfa_tk.classify.private.training_set import (
+    checked_test_labels,
+    column_names,
+    require_described,
+    training_set,
+)
 from sfa_tk.core.inputs.checks import as_switch
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table
@@ -31,7 +35,7 @@ def sfa_classify(
 
     A training set that is too small first gets noisy copies from `sfaPBootstrap`. As in V2.8, the
     quadratic model depends a little on the order of the rows. Unless ``opts.pp_range`` is set,
-    cross-validation chooses between the largest principal components and the most telling ones.
+    components that tell the classes apart clearly better replace the largest principal ones.
 
     Parameters
     ----------
@@ -56,7 +60,7 @@ def sfa_classify(
 
     See Also
     --------
-    sfaClassModel, sfaClassPredict, mk_confmat
+    sfaClassModel, sfaClassPredict, sfa_crossval, mk_confmat
 
     Examples
     --------
@@ -75,11 +79,11 @@ def sfa_classify(
     test = None if is_nothing(xtst) else matching_table(names, xtst, "xtst", data.x.shape[1])
     labels = checked_test_labels(realc_tst, 0 if test is None else len(test), data.labels.classes)
     require_described(data, opts, labels)
-    res = trained_models(data, opts, Pars(pars))
+    res, copies_note = trained_models(data, opts, Pars(pars))
     res.hdl.update(names)
     res.update(predictions(res.hdl, res.hdg, res.hdgx, test, labels))
     save_models(res, paths)
     if verbose:
-        print_error_rates(res)
+        print_error_rates(res, copies_note)
     add_figures(res, data, level, labels)
     return res

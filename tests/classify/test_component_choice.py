@@ -9,8 +9,8 @@ from scipy.io import loadmat, savemat
 from sklearn.model_selection import train_test_split
 
 import sfa_tk as tk
-from sfa_tk.classify.private.components import principal_components, telling_components
-from sfa_tk.classify.private.training_set import training_set
+from sfa_tk.core.classes.components import principal_components, telling_components
+from sfa_tk.core.inputs.labels import encode
 
 TEST_ROWS = 600
 
@@ -77,7 +77,7 @@ def test_an_outlier_does_not_hide_the_telling_column():
 def test_a_rare_class_among_many_rows_is_heard():
     x, labels = noise(200_000), np.arange(200_000 + TEST_ROWS) < 30
     x[:, 3] = (x[:, 3] + 2 * labels) / 1000
-    first = telling_components(training_set(x, labels), 1, principal_components(x)).W[0]
+    first = telling_components(x, encode(labels), principal_components(x), 1)[0].W[0]
     assert abs(np.corrcoef(x @ first, x[:, 3])[0, 1]) > 0.99
 
 

@@ -8,7 +8,7 @@ from naive import assert_same_up_to_sign, blobs
 from numpy.testing import assert_allclose, assert_array_equal
 
 import sfa_tk as tk
-from sfa_tk.classify.private import deferred
+from sfa_tk.classify.private import result
 
 X = np.random.default_rng(0).uniform(-2, 2, size=(1200, 1))
 STRIPES = np.sin(5 * X[:, 0]) > 0
@@ -67,7 +67,7 @@ def test_an_expansion_that_needs_two_components():
 
 def test_deferred_outputs(monkeypatch):
     eager = classified()
-    monkeypatch.setattr(deferred, "_EAGER_CELLS", 0)
+    monkeypatch.setattr(result, "_EAGER_CELLS", 0)
     res = classified()
     tk.sfa_clear(res.hdl)
     assert "computed when read" in repr(res)

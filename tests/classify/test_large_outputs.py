@@ -8,14 +8,14 @@ from naive import blobs
 from numpy.testing import assert_allclose, assert_array_equal
 
 from sfa_tk import sfa_classify, sfa_clear, sfa_execute, sfaClassPredict
-from sfa_tk.classify.private import deferred
+from sfa_tk.classify.private import result
 
 QUIET = {"verbose": 0}
 
 
 @pytest.fixture
 def always_deferred(monkeypatch):
-    monkeypatch.setattr(deferred, "_EAGER_CELLS", 0)
+    monkeypatch.setattr(result, "_EAGER_CELLS", 0)
 
 
 def test_default_settings_hold_no_expansion():
@@ -49,7 +49,7 @@ def test_default_settings_hold_no_expansion():
 def test_every_way_of_reading(read, deg, monkeypatch):
     x, labels = blobs(300, 4, 3)
     eager = sfa_classify(x, labels, x, labels, {**QUIET, "deg": deg})
-    monkeypatch.setattr(deferred, "_EAGER_CELLS", 0)
+    monkeypatch.setattr(result, "_EAGER_CELLS", 0)
     res = sfa_classify(x, labels, x, labels, {**QUIET, "deg": deg})
     assert repr(res).count("computed when read") == 2
     assert_array_equal(res.predT, eager.predT)

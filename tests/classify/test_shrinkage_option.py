@@ -10,7 +10,7 @@ from sfa_tk.core.engine.spaces import Custom
 from sfa_tk.core.inputs.labels import encode
 from sfa_tk.core.targets.sample import in_memory
 from sfa_tk.core.targets.search import SHRINKAGES
-from sfa_tk.core.targets.shrunk import shrunk_functions
+from sfa_tk.core.targets.train import slow_functions_in
 from sfa_tk.estimators import SFAClassifier
 
 
@@ -96,7 +96,7 @@ def test_any_space_is_penalised_as_standardised_columns(libras, shrinkage):
     realclass = libras[1][rows]
     z = np.hstack([np.sin(5 * x), 1e3 * x])
     space = Custom(lambda rows: np.hstack([np.sin(5 * rows), 1e3 * rows]), z[0])
-    weights, used = shrunk_functions(in_memory(x, "x", encode(realclass)), space, shrinkage, None)
+    weights, used = slow_functions_in(space, in_memory(x, "x", encode(realclass)), shrinkage, None)
     alphas = 36 * np.array([shrinkage] if shrinkage else SHRINKAGES)
     u, targets = (z - z.mean(axis=0)) / z.std(axis=0), np.eye(15)[realclass.astype(int) - 1]
     peer = RidgeCV(alphas).fit(u, targets)

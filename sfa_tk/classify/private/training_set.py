@@ -1,4 +1,4 @@
-"""Labelled training data, checked once, and the dimensions that `opts` asks of them."""
+"""Labelled training data, checked once: by themselves, against `opts` and against test labels."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ import numpy as np
 
 from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.labels import Labels, as_labels, encode, require_classes, require_same_kind
-from sfa_tk.core.inputs.tables import as_table
+from sfa_tk.core.inputs.tables import as_table, require_finite
 from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import named_columns
@@ -25,6 +25,11 @@ class TrainingSet(NamedTuple):
     def realclass(self) -> Array:
         """One label per row."""
         return self.labels.classes[self.labels.codes]
+
+    def as_arrays(self, order: slice | Array = slice(None)) -> tuple[Array, Array]:
+        """Return labels and rows that share no memory with the caller's."""
+        require_finite(self.x, "x")
+        return self.realclass[order], np.array(self.x[order], dtype=np.float64)
 
 
 def training_set(x: Any, realclass: Any) -> TrainingSet:
@@ -64,3 +69,18 @@ def require_described(data: TrainingSet, opts: Opts, test_labels: Array | None =
         counts = {len(listed)}
     if not is_nothing(opts.nclass) and as_count(opts.nclass, "opts.nclass") not in counts:
         raise ValueError(f"opts.nclass is {opts.nclass}, not {max(counts)} classes. {remedy}")
+
+
+def checked_test_labels(realc_tst: Any, rows: int, classes: Array) -> Array | None:
+    """Check the test labels, which may be absent, and may hold classes that training did not."""
+    if is_nothing(realc_tst):
+        return None
+    labels = as_labels(realc_tst, "realc_tst", rows)
+    require_same_kind(labels, "realc_tst", classes, "the training set")
+    if not np.isin(classes, labels).any():
+        raise ValueError(
+            f"realc_tst holds labels such as {labels[0].item()!r}, and none of the training "
+            f"classes, such as {classes[0].item()!r}, so every prediction would count as an "
+            "error. Write the labels of both sets alike, or pass None for realc_tst."
+        )
+    return labels

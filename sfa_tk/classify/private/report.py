@@ -1,4 +1,4 @@
-"""``opts.dographics``."""
+"""What a classification shows: its table of error rates, and the plots of ``opts.dographics``."""
 
 from __future__ import annotations
 
@@ -8,6 +8,19 @@ from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.runtime.extras import require
 from sfa_tk.matlab.options import Opts
+
+
+def print_error_rates(res: Result, copies_note: str = "", tested: str = "test set") -> None:
+    """Print the rates that the result holds, in per cent, and what was said of any copies."""
+    rows = [
+        f"{title:<14}{res[key][0]:>10.2%}{res[key][1]:>14.2%}"
+        for key, title in (("errtrn", "training set"), ("errtst", tested))
+        if key in res and res[key][0] >= 0
+    ]
+    if rows:
+        print(f"{'Error rates':<14}{'with SFA':>10}{'without SFA':>14}", *rows, sep="\n")
+    if copies_note:
+        print(copies_note, "The training error includes the copies.", sep="\n")
 
 
 def plot_level(opts: Opts) -> int:
