@@ -7,7 +7,7 @@ from collections import ChainMap
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, TypeVar, overload
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -36,6 +36,8 @@ _KINDS: dict[type, Kind] = {
     SpaceFolding: SPACE_FOLDING,
     SFAMonitor: MONITOR,
 }
+SavedEstimator = SFA | SFAClassifier | RecordingClassifier | SpaceFolding | SFAMonitor
+_Expected = TypeVar("_Expected")
 
 
 def save_model(
@@ -87,16 +89,22 @@ def save_model(
     require_savable(path)
     with lock_of(estimator), reported_as(f"Cannot save {path}"):
         index, arrays = taken_apart(_stored(estimator, resumable, notes))
-        _loaded(put_together(index, arrays))  # What would not load is not saved.
+        _loaded(put_together(index, arrays.__getitem__))  # What would not load is not saved.
     replace_files([(path, partial(write_archive, index, arrays))])
 
 
-def load_model(path: str | os.PathLike[str]) -> Any:
+@overload
+def load_model(path: str | os.PathLike[str]) -> SavedEstimator: ...
+@overload
+def load_model(path: str | os.PathLike[str], expected: type[_Expected]) -> _Expected: ...
+def load_model(path: str | os.PathLike[str], expected: type = object) -> object:
     """Load an estimator that `save_model` wrote. No code is run, whoever made the file.
 
     Parameters
     ----------
     path : str or path
+    expected : class, optional
+        Refuse a file that holds any other estimator. A type checker then knows the result's class.
 
     Returns
     -------
@@ -109,7 +117,10 @@ def load_model(path: str | os.PathLike[str]) -> Any:
     """
     path = as_path(path, "path")
     with reported_as(f"load_model cannot load {path}"):
-        return _loaded(read_archive(path))
+        estimator = _loaded(read_archive(path))
+        if not isinstance(estimator, expected):
+            raise ValueError(f"it holds {type(estimator).__name__}, not {expected.__name__}")
+    return estimator
 
 
 def load_notes(path: str | os.PathLike[str]) -> dict[str, Any]:

@@ -4,15 +4,22 @@ from __future__ import annotations
 
 import json
 import zipfile
-from collections.abc import Mapping
+from collections.abc import Callable, Iterator, Mapping
+from contextlib import contextmanager
+from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
+from sfa_tk.files.writing import require_memory
 
 _INDEX = "model.json"
+# This holds the names of a million columns, and is parsed within seconds.
+_MAX_INDEX_BYTES = 32_000_000
+# We do not compress, and a ZIP tool that does gains far less than this factor on a large model.
+_MAX_INFLATION, _ALWAYS_ALLOWED_BYTES = 100, 100_000_000
 
 
 def taken_apart(data: Mapping[str, Any]) -> tuple[str, dict[str, Array]]:
@@ -29,14 +36,25 @@ def taken_apart(data: Mapping[str, Any]) -> tuple[str, dict[str, Array]]:
             return {"array": name}
         return value.item() if isinstance(value, np.generic) else value
 
-    return json.dumps(plain(data, ""), indent=1), arrays
+    index = json.dumps(plain(data, ""), indent=1)
+    _require_small_index(len(index))
+    return index, arrays
 
 
-def put_together(index: str | bytes, arrays: Mapping[str, Array]) -> Any:
-    """Undo `taken_apart`."""
-    return json.loads(
-        index, object_hook=lambda entry: arrays[entry["array"]] if "array" in entry else entry
-    )
+def put_together(index: str | bytes, array_named: Callable[[str], Array]) -> Any:
+    """Undo `taken_apart`. Each array is asked for once, and only if the text refers to it."""
+    used: set[str] = set()
+
+    def resolved(entry: dict[str, Any]) -> Any:
+        name = entry.get("array")
+        if not (len(entry) == 1 and isinstance(name, str) and name.endswith(".npy")):
+            return entry
+        if name in used:
+            raise ValueError(f"two entries refer to {name}")
+        used.add(name)
+        return array_named(name)
+
+    return json.loads(index, object_hook=resolved)
 
 
 def write_archive(index: str, arrays: Mapping[str, Array], file: BinaryIO) -> None:
@@ -50,23 +68,56 @@ def write_archive(index: str, arrays: Mapping[str, Array], file: BinaryIO) -> No
 
 
 def read_archive(path: Path, with_arrays: bool = True) -> Any:
-    """Return the data in an archive, having verified the checksum of every member."""
+    """Return the data in an archive, having verified its size and the checksums of that data."""
     with path.open("rb") as file:
         if file.read(6) == b"MATLAB":
             raise ValueError("it is a MAT file. Use sfa_load, gaussLoad or sfm_load")
-        try:
-            with zipfile.ZipFile(file) as archive:
-                index = archive.read(_INDEX)
-                if not with_arrays:
-                    return json.loads(index)
-                names = [name for name in archive.namelist() if name.endswith(".npy")]
-                return put_together(index, {name: _array(archive, name) for name in names})
-        except MemoryError:
-            raise
-        except Exception as error:  # zipfile and NumPy raise many types for damaged files
-            raise ValueError(
-                f"it is not a saved estimator, or is truncated or damaged ({error})"
-            ) from error
+        with _damage_reported(path):
+            archive = zipfile.ZipFile(file)
+            index_bytes = archive.getinfo(_INDEX).file_size
+        _require_small_index(index_bytes)
+        _require_limits(archive.infolist(), path)
+        with _damage_reported(path), archive.open(_INDEX) as member:
+            # Without a length, zipfile would unpack more than the archive declares.
+            index = member.read(index_bytes)
+            if not with_arrays:
+                return json.loads(index)
+            return put_together(index, partial(_array, archive))
+
+
+def _require_small_index(size: int) -> None:
+    if size > _MAX_INDEX_BYTES:
+        raise ValueError(
+            f"its names, parameters and notes take {size / 1e6:,.0f} MB, and the limit is "
+            f"{_MAX_INDEX_BYTES / 1e6:.0f} MB"
+        )
+
+
+def _require_limits(members: list[zipfile.ZipInfo], path: Path) -> None:
+    """Refuse an archive by the sizes that it declares, for used and unused members alike."""
+    size = sum(member.file_size for member in members)
+    require_memory(path, size)
+    remedy = "Use the file as save_model wrote it, or pack it again without compression"
+    if size > max(_ALWAYS_ALLOWED_BYTES, _MAX_INFLATION * path.stat().st_size):
+        raise ValueError(
+            f"it unpacks to {size / 1e6:,.0f} MB, and the limit is {_MAX_INFLATION} times the size "
+            f"of the file. {remedy}"
+        )
+    # With the other methods, zipfile does not stop unpacking at the declared size.
+    if {member.compress_type for member in members} - {zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED}:
+        raise ValueError(f"it is compressed by a method other than Deflate. {remedy}")
+
+
+@contextmanager
+def _damage_reported(path: Path) -> Iterator[None]:
+    try:
+        yield
+    except MemoryError as error:
+        raise MemoryError(f"{path} unpacks to more than fits in the free memory.") from error
+    except Exception as error:  # zipfile and NumPy raise many types for damaged files
+        raise ValueError(
+            f"it is not a saved estimator, or is truncated or damaged ({error})"
+        ) from error
 
 
 def _array(archive: zipfile.ZipFile, name: str) -> Array:

@@ -18,7 +18,7 @@ it to the end of its table. What is *known* to a row is every name and entry abo
 table and in those around it.
 """
 
-# ruff: noqa: D102 - Type and Entry describe the methods that all types and rows share
+# ruff: noqa: D102 - Type and Row describe the methods that all types and rows share
 from __future__ import annotations
 
 import math
@@ -206,12 +206,22 @@ class ListOf(Type):
         ]
 
 
+class Row:
+    """A line of a table."""
+
+    def write(self, source: Any, record: Record, known: Known) -> None:
+        """Put what the row stores of the Python object `source` into `record`."""
+
+    def read(self, record: Record, path: str, fields: Record, known: Known) -> None:
+        """Check what the row stored in the `record` at `path`, and put it into `fields`."""
+
+
 @dataclass
-class Entry:
+class Entry(Row):
     """The entry `name` of a record, which holds the Python field of that name, or `field`.
 
     The files before format `since` lack it, and get the value `older`. That may be a function of
-    what is known.
+    what is known. An `optional` entry may be absent, from the file and from a dict of fields alike.
     """
 
     name: str
@@ -220,8 +230,11 @@ class Entry:
     _: KW_ONLY
     since: int = 0
     older: Any = None
+    optional: bool = False
 
     def write(self, source: Any, record: Record, known: Known) -> None:
+        if self.optional and (self.field or self.name) not in source:
+            return
         value = _field(source, self.field or self.name)
         record[self.name] = self.type.stored(value, known)
         known[self.name] = value
@@ -231,13 +244,15 @@ class Entry:
             value = self.older(known) if callable(self.older) else self.older
         elif self.name in record:
             value = self.type.loaded(record[self.name], path + self.name, known)
+        elif self.optional:
+            return
         else:
             raise KeyError(path + self.name)
         fields[self.field or self.name] = known[self.name] = value
 
 
 @dataclass
-class Part:
+class Part(Row):
     """A Python field with a table of its own, whose entries stand among the others."""
 
     field: str
@@ -250,7 +265,7 @@ class Part:
         fields[self.field] = self.table.object_of(record, path, known)
 
 
-class When:
+class When(Row):
     """Rows that apply only if a `condition` on the known entries holds."""
 
     def __init__(self, condition: Callable[[Known], Any], *rows: Row) -> None:
@@ -266,35 +281,26 @@ class When:
 
 
 @dataclass
-class Size:
+class Size(Row):
     """A dimension that follows from what is known. It is not stored."""
 
     name: str
     value: Callable[[Known], int] | Dimension
-
-    def write(self, source: Any, record: Record, known: Known) -> None:
-        pass
 
     def read(self, record: Record, path: str, fields: Record, known: Known) -> None:
         known[self.name] = self.value(known) if callable(self.value) else _size(self.value, known)
 
 
 @dataclass
-class Require:
+class Require(Row):
     """A check beyond type and shape. If it fails, the message is "`name` must `demand`"."""
 
     name: str
     demand: str
     holds: Callable[[Known], Any]
 
-    def write(self, source: Any, record: Record, known: Known) -> None:
-        pass
-
     def read(self, record: Record, path: str, fields: Record, known: Known) -> None:
         require(self.holds(known), path + self.name, self.demand)
-
-
-Row = Entry | Part | When | Size | Require
 
 
 class Table(Type):

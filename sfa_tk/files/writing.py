@@ -1,4 +1,4 @@
-"""What all files that we write share: no save loses an earlier file, and models have a version."""
+"""What all our files share: no save loses an earlier file, and a failure names its cause."""
 
 from __future__ import annotations
 
@@ -12,8 +12,6 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from pathlib import Path
 from typing import Any, BinaryIO
-
-from sfa_tk.files.schema import FORMAT_VERSION
 
 Writer = Callable[[BinaryIO], object]
 
@@ -105,12 +103,15 @@ def _may_be_saving(process: int) -> bool:
     return True
 
 
-def require_known_version(version: float) -> None:
-    """Refuse a model file that a later release wrote."""
-    if version > FORMAT_VERSION:
-        raise ValueError(
-            f"it has the newer format version {version:g}, and this release reads up to "
-            f"{FORMAT_VERSION}. Upgrade sfa_tk"
+def require_memory(path: Path, size: int) -> None:
+    """Refuse a file whose content of `size` bytes could never be held, before any is read."""
+    if os.name == "nt":  # Windows grants no memory that it lacks, so it fails at once by itself.
+        return
+    memory = os.sysconf("SC_PHYS_PAGES") * os.sysconf("SC_PAGE_SIZE")
+    if size > memory:
+        raise MemoryError(
+            f"{path} unpacks to {size / 1e9:,.1f} GB, but this computer has {memory / 1e9:,.1f} GB "
+            "of memory. Open it on a larger one."
         )
 
 
@@ -121,5 +122,5 @@ def reported_as(failure: str) -> Iterator[None]:
         yield
     except KeyError as error:
         raise ValueError(f"{failure}: the model is not complete; it lacks {error}.") from error
-    except (TypeError, ValueError) as error:
+    except (RecursionError, TypeError, ValueError) as error:
         raise ValueError(f"{failure}: {str(error).rstrip('.')}.") from error

@@ -22,6 +22,14 @@ def list_hdf5_mat(h5py: ModuleType, path: Path) -> dict[str, tuple[str, tuple[in
         return {name: (_kind(node), _shape(node)) for name, node in file.items() if name[0] != "#"}
 
 
+def hdf5_mat_bytes(h5py: ModuleType, path: Path) -> int:
+    """Return the size of all arrays in the file, once they are unpacked."""
+    sizes: list[int] = []
+    with h5py.File(path, "r") as file:
+        file.visititems(lambda name, node: sizes.append(getattr(node, "nbytes", 0)))
+    return sum(sizes)
+
+
 def read_hdf5_mat(h5py: ModuleType, path: Path, names: Collection[str] | None) -> dict[str, Any]:
     """Return the variables as SciPy does for older files, leaving out tables and other objects."""
     with h5py.File(path, "r") as file:

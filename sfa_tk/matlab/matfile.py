@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+import struct
 import warnings
+import zlib
 from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -12,7 +14,11 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sfa_tk.core.runtime.extras import require
-from sfa_tk.matlab.hdf5_mat import list_hdf5_mat, read_hdf5_mat
+from sfa_tk.matlab.hdf5_mat import hdf5_mat_bytes, list_hdf5_mat, read_hdf5_mat
+
+# A file of version 5 to 7 has a header of this length. Each variable follows after a tag that gives
+# its type and its length, and a compressed one unpacks to a tag and its content in turn.
+_HEADER_BYTES, _COMPRESSED = 128, 15
 
 
 class Variable(NamedTuple):
@@ -48,6 +54,27 @@ def list_mat(path: Path) -> dict[str, Variable]:
         return contents
 
 
+def content_bytes(path: Path) -> int:
+    """Return the size to which the variables of a MAT file unpack, without unpacking them."""
+    from scipy.io import matlab
+
+    with _opening(path) as (h5py, codec), path.open("rb") as file:
+        if h5py:
+            return hdf5_mat_bytes(h5py, path)
+        if matlab.matfile_version(path)[0] == 0:
+            return path.stat().st_size
+        tag, total = struct.Struct(">II" if codec.endswith("be") else "<II"), 0
+        file.seek(_HEADER_BYTES)
+        while start := file.read(tag.size):
+            kind, length = tag.unpack(start)
+            end = file.tell() + length
+            if kind == _COMPRESSED:
+                _, length = tag.unpack(zlib.decompressobj().decompress(file.read(4096), tag.size))
+            total += length
+            file.seek(end)
+        return total
+
+
 def read_mat(path: Path, names: Collection[str] | None = None) -> dict[str, Any]:
     """Return the variables of a MAT file, or only those with the given names.
 
@@ -56,14 +83,14 @@ def read_mat(path: Path, names: Collection[str] | None = None) -> dict[str, Any]
     """
     with _opening(path) as (h5py, codec):
         variables = read_hdf5_mat(h5py, path, names) if h5py else _load(path, names, codec)
-    return {name: _plain(value) for name, value in variables.items() if name[:2] != "__"}
+        return {name: _plain(value) for name, value in variables.items() if name[:2] != "__"}
 
 
 @contextmanager
 def _opening(path: Path) -> Iterator[tuple[ModuleType | None, str]]:
     """Yield h5py if the file needs it, and the codec of its 16-bit characters."""
     with path.open("rb") as file:
-        header = file.read(128)
+        header = file.read(_HEADER_BYTES)
     if header.startswith((b"#", b"Octave-1", b"\x89HDF")):
         raise ValueError(
             f"{path} is not a MAT file, but in Octave's text format or another of its own. "
@@ -72,6 +99,8 @@ def _opening(path: Path) -> Iterator[tuple[ModuleType | None, str]]:
     h5py = require("h5py", "A MAT file of version 7.3") if header[124:] == b"\0\2IM" else None
     try:
         yield h5py, "utf-16-be" if header[126:] == b"MI" else "utf-16-le"
+    except MemoryError as error:
+        raise MemoryError(f"{path} unpacks to more than fits in the free memory.") from error
     except Exception as error:  # the readers raise many types for damaged files
         raise ValueError(
             f"{path} is not a MAT file, or is truncated or damaged ({error}). "

@@ -6,9 +6,9 @@ import os
 from collections.abc import Mapping
 from typing import Any
 
-from sfa_tk.matlab.model_files import Content, model_path, pack_labels, write_models
+from sfa_tk.files.mat_models import model_path, write_models
+from sfa_tk.files.toolkit import SFM
 from sfa_tk.sfm.private.model import as_model
-from sfa_tk.sfm.sfm_load import sfm_from_fields
 
 
 def sfm_save(model: Mapping[str, Any], filename: str | os.PathLike[str]) -> None:
@@ -26,5 +26,4 @@ def sfm_save(model: Mapping[str, Any], filename: str | os.PathLike[str]) -> None
     sfm_load
     """
     model = as_model(model)
-    fields = {**model, "classes": pack_labels(model.classes)}
-    write_models([(model_path(filename), Content("sfm", fields, sfm_from_fields))])
+    write_models((model_path(filename), SFM, model))

@@ -162,6 +162,91 @@ def test_damage_is_refused_unless_it_changes_nothing(path):
     assert refused > len(content) / 17 / 2
 
 
+def repack(path, method=zipfile.ZIP_DEFLATED, **more):
+    """Compress a file as a ZIP tool would, with more members or changed ones."""
+    with zipfile.ZipFile(path) as archive:
+        members = {name: archive.read(name) for name in archive.namelist()}
+    with zipfile.ZipFile(path, "w", method, compresslevel=1) as archive:
+        for name, content in {**members, **more}.items():
+            archive.writestr(name, content)
+
+
+def test_a_compressed_copy_opens_and_unused_members_are_not_read(path):
+    folding, x = fitted("folding")
+    save_model(folding, path)
+    repack(path, **{"unused.npy": b"not an array"})
+    assert_same(answers(load_model(path), x), answers(folding, x))
+
+
+@pytest.mark.parametrize(
+    ("packing", "message"),
+    [
+        (lambda: {"unused.npy": bytes(101_000_000)}, "unpacks to 101 MB.* 100 times the size"),
+        (lambda: {"model.json": b" " * 33_000_000}, "take 33 MB, and the limit is 32 MB"),
+        (lambda: {"method": zipfile.ZIP_BZIP2}, "other than Deflate"),
+    ],
+)
+def test_a_file_beyond_the_limits_is_refused_for_its_size(packing, message, path):
+    save_model(fitted("folding")[0], path)
+    repack(path, **packing())
+    for load in (load_model, load_notes):
+        with pytest.raises(ValueError, match=message) as error:
+            load(path)
+        assert "damaged" not in str(error.value)
+
+
+def test_notes_beyond_the_limit_are_not_saved(path):
+    with pytest.raises(ValueError, match=r"Cannot save .*the limit is 32 MB"):
+        save_model(fitted("folding")[0], path, notes={"text": "a" * 32_000_000})
+
+
+def test_an_array_serves_one_entry_so_that_checking_takes_no_longer_than_reading(path):
+    save_model(fitted("folding")[0], path)
+    index, arrays = contents(path)
+    index["model"]["objective"] = index["model"]["energy"]
+    write(path, index, arrays)
+    with pytest.raises(ValueError, match=r"two entries refer to model/energy\.npy"):
+        load_model(path)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows refuses the memory by itself")
+@pytest.mark.parametrize("mat", [False, True])
+def test_a_model_larger_than_memory_is_refused_as_such(mat, path, monkeypatch):
+    model, zeros = tk.sfa1(ROWS)[1], np.zeros(200_000)
+    if mat:
+        model.zeros = zeros
+        tk.sfa_save(model, path)
+    else:
+        save_model(fitted("folding")[0], path)
+        repack(path, unused=zeros.tobytes())
+    load = tk.sfa_load if mat else load_model
+    monkeypatch.setattr(os, "sysconf", lambda name: 1300)  # 1,300 pages of 1,300 bytes
+    load(path)
+    monkeypatch.setattr(os, "sysconf", lambda name: 1200)
+    with pytest.raises(MemoryError, match=r"unpacks to .* this computer has"):
+        load(path)
+
+
+def test_running_out_of_memory_is_not_called_damage(path, monkeypatch):
+    def exhausted(*arguments, **options):
+        raise MemoryError
+
+    save_model(fitted("folding")[0], path)
+    tk.sfa_save(tk.sfa1(ROWS)[1], path.with_suffix(".mat"))
+    monkeypatch.setattr("numpy.lib.format.read_array", exhausted)
+    monkeypatch.setattr("scipy.io.loadmat", exhausted)
+    for load in (lambda: load_model(path), lambda: tk.sfa_load(path.with_suffix(".mat"))):
+        with pytest.raises(MemoryError, match=r"modèl.* more than fits in the free memory"):
+            load()
+
+
+def test_the_expected_class_is_checked(path):
+    save_model(fitted("folding")[0], path)
+    assert type(load_model(path, SpaceFolding)) is SpaceFolding
+    with pytest.raises(ValueError, match="holds SpaceFolding, not SFAClassifier"):
+        load_model(path, SFAClassifier)
+
+
 def test_a_save_replaces_nothing_but_an_estimator(path):
     for make in (
         lambda: np.savez(path, x=ROWS),
@@ -222,7 +307,7 @@ def test_settings_and_numbered_columns_survive(path):
 
 def test_notes_come_back_and_must_be_data(path):
     folding = fitted("folding")[0]
-    notes = {"reading": {"decimal": ",", "missing": [-9999, "n/a"], "by": {1: None}}, "run": 7}
+    notes = {"reading": {"decimal": ",", "missing": [-9999, "n/a"], "by": {1: None}}, "array": 7}
     save_model(folding, path, notes=notes)
     assert load_notes(path) == notes
     for wrong, message in (({"then": print}, "the note then holds"), ({1: 2}, "keys are strings")):

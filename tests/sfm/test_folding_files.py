@@ -58,7 +58,7 @@ def test_format_1_opens_for_ever():
         ({"format_version": 4.0}, "newer format version 4"),
         ({"kind": "gauss"}, "Use gaussLoad"),
         ({"vectors": np.ones((3, 2))}, "vectors has shape"),
-        ({"axes": np.full((2, 2), np.nan)}, "axes holds NaN"),
+        ({"axes": np.full((2, 2), np.nan)}, "axes must hold finite"),
         ({"point": None}, "lacks 'point'"),
     ],
 )

@@ -8,24 +8,16 @@ from __future__ import annotations
 
 import zlib
 from pathlib import Path
+from typing import Any
 
-from sfa_tk.classify.gaussLoad import gauss_from_fields, gaussLoad
-from sfa_tk.classify.gaussSave import gauss_content
 from sfa_tk.classify.private.gauss_handle import GaussHandle
 from sfa_tk.classify.private.result import Result
+from sfa_tk.files.mat_models import Model, model_path, read_model, require_savable, write_models
+from sfa_tk.files.toolkit import GAUSS, SFA
 from sfa_tk.matlab.arguments import is_nothing
-from sfa_tk.matlab.model_files import (
-    model_fields,
-    model_path,
-    read_model,
-    require_savable,
-    stored_model,
-    write_models,
-)
 from sfa_tk.matlab.options import Opts
 from sfa_tk.sfa.private.handle import SFAHandle, require_trained
-from sfa_tk.sfa.sfa_load import PENDING_CLASSIFIERS, sfa_from_fields
-from sfa_tk.sfa.sfa_save import sfa_content
+from sfa_tk.sfa.sfa_load import sfa_from_fields
 
 _KEYS = ("sFilename", "gFilename", "xFilename")
 
@@ -45,20 +37,17 @@ def save_paths(opts: Opts) -> dict[str, Path]:
 def save_models(res: Result, paths: dict[str, Path]) -> None:
     """Write the files, stamping each classifier with its role and its SFA model."""
     classifiers = {
-        key: gauss_content(hdg, saved_as=_stamp(key, res.hdl))
+        key: {**hdg, "saved_as": _stamp(key, res.hdl)}
         for key, hdg in (("gFilename", res.hdg), ("xFilename", res.hdgx))
         if key in paths
     }
-    files = [(paths[key], content) for key, content in classifiers.items()]
+    files: list[tuple[Path, Model, Any]]
+    files = [(paths[key], GAUSS, fields) for key, fields in classifiers.items()]
     if path := paths.get("sFilename"):
-        sfa = sfa_content(res.hdl)
         if classifiers and path.exists():
-            pending = {key: stored_model(model, paths[key]) for key, model in classifiers.items()}
-            files.insert(
-                0, (path, sfa._replace(fields={**sfa.fields, PENDING_CLASSIFIERS: pending}))
-            )
-        files.append((path, sfa))
-    write_models(files)
+            files.insert(0, (path, SFA, {**res.hdl, "pending_classifiers": classifiers}))
+        files.append((path, SFA, res.hdl))
+    write_models(*files)
 
 
 def load_models(opts: Opts) -> tuple[SFAHandle, GaussHandle, GaussHandle]:
@@ -69,14 +58,15 @@ def load_models(opts: Opts) -> tuple[SFAHandle, GaussHandle, GaussHandle]:
             f"Set {', '.join(missing)}. Predicting needs three files, and sfaClassModel saves "
             "each only if opts names it there too."
         )
-    with read_model(opts.sFilename, "sfa") as fields:
-        pending = {
-            key: gauss_from_fields(model_fields(strct, "gauss"))
-            for key, strct in fields.get(PENDING_CLASSIFIERS, {}).items()
-        }
+    with read_model(opts.sFilename, SFA) as fields:
+        classifiers = fields.get("pending_classifiers", {})
         hdl = sfa_from_fields(fields, opts.expansion or None)
     require_trained(hdl)
-    hdg, hdgx = (pending.get(key) or gaussLoad(opts[key]) for key in _KEYS[1:])
+    for key in _KEYS[1:]:
+        if key not in classifiers:
+            with read_model(opts[key], GAUSS) as fields:
+                classifiers[key] = fields
+    hdg, hdgx = (GaussHandle(classifiers[key]) for key in _KEYS[1:])
     for key, classifier, fits in (
         ("gFilename", hdg, hdg.dimY <= len(hdl.SF)),
         ("xFilename", hdgx, len(hdl.avg0) == (len(hdgx.avg0) if "W0" in hdgx else hdgx.dimY)),
