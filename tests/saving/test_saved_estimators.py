@@ -301,8 +301,7 @@ def test_settings_and_numbered_columns_survive(path):
     assert (loaded.tol, loaded.random_state, loaded.fold_at) == (0.5, None, "origin")
     assert not hasattr(loaded, "feature_names_in_")
     pd.testing.assert_frame_equal(loaded.transform(frame), expected)
-    with pytest.raises(ValueError, match="same order"):
-        loaded.transform(frame.iloc[:, ::-1])
+    pd.testing.assert_frame_equal(loaded.transform(frame.iloc[:, ::-1]), expected)
 
 
 def test_notes_come_back_and_must_be_data(path):
