@@ -311,6 +311,7 @@ def _sfa_fields(**fields: Any) -> s.Record:
         differencing = fields["deg"] == 1 or fields["step"] == "expansion"
         by_size = differencing and fields["training"]["method"] == "CLASSIF"
         fields["training"] = _training_fields(by_size=by_size, **fields["training"])
+    fields["reg_ct"] = fields["reg_ct"] or 0
     if "avg1" in fields:
         fields["xp_range"] = len(fields["avg1"])
     return {"epsC": 0.0, "max_xp_dim": MAX_EXPANDED_DIM, **fields} if fields["deg"] == 2 else fields
@@ -326,7 +327,7 @@ SFA = Model(
         ),
         s.Entry("sfa_range", _OrEmpty(_Range())),
         s.Entry("ax_type", _OrEmpty(s.Text(*FILTERS), "ORD1")),
-        s.Entry("reg_ct", _OrEmpty(s.Number(-math.inf), 0)),
+        s.Entry("reg_ct", _OrEmpty(s.Number(-math.inf))),
         s.When(lambda known: known["deg"] == 2, *_EXPANSION_SETTINGS),
         s.When(
             lambda known: known["step"] in ("expansion", "sfa"),
