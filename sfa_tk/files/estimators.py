@@ -7,41 +7,26 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sfa_tk.files.schema import (
-    Count,
-    Entry,
-    Known,
-    ListOf,
-    Nullable,
-    Part,
-    Record,
-    Require,
-    Switch,
-    Table,
-    Text,
-    Type,
-    Version,
-    require,
-)
+from sfa_tk.files import schema as s
 
 FORMAT = "sfa_tk estimator"
 
 
-class Options(Type):
+class Options(s.Type):
     """A dict from names to numbers, strings, lists and dicts. Errors call its keys `noun`."""
 
     def __init__(self, noun: str) -> None:
         self.noun = noun
 
-    def stored(self, value: Any, known: Known) -> Record:
+    def stored(self, value: Any, known: s.Known) -> s.Record:
         """Return the dict in JSON's terms."""
         named = isinstance(value, Mapping) and all(isinstance(key, str) for key in value)
-        require(named, f"the {self.noun}s", "be a dict whose keys are strings")
+        s.require(named, f"the {self.noun}s", "be a dict whose keys are strings")
         return {key: _plain(entry, f"the {self.noun} {key}") for key, entry in value.items()}
 
-    def loaded(self, value: Any, path: str, known: Known) -> Record:
+    def loaded(self, value: Any, path: str, known: s.Known) -> s.Record:
         """Undo `stored`."""
-        require(isinstance(value, dict), path, "hold named entries")
+        s.require(isinstance(value, dict), path, "hold named entries")
         return {key: _from_plain(entry) for key, entry in value.items()}
 
 
@@ -66,32 +51,32 @@ def _from_plain(value: Any) -> Any:
     return [*map(_from_plain, value)] if isinstance(value, list) else value
 
 
-def _column_fields(estimator: Any) -> Record:
+def _column_fields(estimator: Any) -> s.Record:
     strings = hasattr(estimator, "feature_names_in_")
     names = estimator.feature_names_in_ if strings else getattr(estimator, "_column_names", None)
     return {"count": estimator.n_features_in_, "names": names, "strings": strings}
 
 
-def _column_attributes(count: int, names: list[str] | None, strings: bool) -> Record:
+def _column_attributes(count: int, names: list[str] | None, strings: bool) -> s.Record:
     public = {"feature_names_in_": np.array(names, dtype=object)} if names and strings else {}
     return {"n_features_in_": count, "_column_names": names, **public}
 
 
-COLUMNS = Table(
-    Entry("columns", Count(), "count"),
-    Entry("column_names", Nullable(ListOf(Text(), "columns")), "names"),
-    Entry("names_are_strings", Switch(), "strings"),
+COLUMNS = s.Table(
+    s.Entry("columns", s.Count(), "count"),
+    s.Entry("column_names", s.Nullable(s.ListOf(s.Text(), "columns")), "names"),
+    s.Entry("names_are_strings", s.Switch(), "strings"),
     split=_column_fields,
     build=_column_attributes,
 )
 
-HEADER = Table(
-    Entry("format", Text(FORMAT)),
-    Entry("format_version", Version()),
-    Entry("kind", Text()),
-    Entry("parameters", Options("parameter")),
-    Entry("output", Nullable(Text("default", "pandas", "polars"))),
-    Entry("notes", Options("note"), since=3, older=lambda known: {}),
+HEADER = s.Table(
+    s.Entry("format", s.Text(FORMAT)),
+    s.Entry("format_version", s.Version()),
+    s.Entry("kind", s.Text()),
+    s.Entry("parameters", Options("parameter")),
+    s.Entry("output", s.Nullable(s.Text("default", "pandas", "polars"))),
+    s.Entry("notes", Options("note"), since=3, older=lambda known: {}),
 )
 
 
@@ -99,23 +84,25 @@ class Kind(NamedTuple):
     """The schema of one estimator. Each table reads its attributes, and builds a dict of them."""
 
     name: str
-    model: Table
+    model: s.Table
     """What the estimator needs to answer."""
     complete: Callable[[Any], None] = lambda estimator: None
     """Gives a loaded estimator the attributes that follow from those in `model`."""
-    training: Table | None = None
+    training: s.Table | None = None
     """What ``resumable=True`` adds."""
     is_solved: Callable[[Any], bool] = lambda estimator: True
     """Whether there is a model yet. If not, a resumable file holds only the training."""
-    columns: Table = COLUMNS
+    columns: s.Table = COLUMNS
 
-    def file(self) -> Table:
+    def file(self) -> s.Table:
         """Return the table of the whole file."""
-        training = [Entry("training", Nullable(self.training))] if self.training else []
-        return Table(
+        training = [s.Entry("training", s.Nullable(self.training))] if self.training else []
+        return s.Table(
             *HEADER.rows,
-            Part("inputs", self.columns),
-            Entry("model", Nullable(self.model)),
+            s.Part("inputs", self.columns),
+            s.Entry("model", s.Nullable(self.model)),
             *training,
-            Require("model", "not be null", lambda known: known["model"] or known.get("training")),
+            s.Require(
+                "model", "not be null", lambda known: known["model"] or known.get("training")
+            ),
         )

@@ -184,17 +184,12 @@ GAUSS = Model(
 )
 
 _SUMS = s.Table(
-    s.Part(
-        "signal",
-        s.Table(
-            s.Entry("n", s.Count()),
-            s.Entry("mean", _Vector("dim")),
-            s.Entry("scatter", _Matrix("dim", "dim")),
-            build=Moments,
-        ),
-    ),
+    s.Entry("n", s.Count()),
+    s.Entry("mean", _Vector("dim")),
+    s.Entry("scatter", _Matrix("dim", "dim")),
     s.Entry("differences", _Matrix("differenced", "differenced"), "edges"),
-    build=Sums,
+    split=lambda sums: {**sums.signal._asdict(), "edges": sums.edges},
+    build=lambda edges, **signal: Sums(Moments(**signal), edges),
 )
 
 
@@ -219,15 +214,16 @@ def _training_entries(training: Any) -> s.Record:
     streams = training.streams
     sums = {size: stream.measured for size, stream in streams.items() if stream.measured}
     chunks = [chunk.x for stream in streams.values() for chunk in stream.waiting]
-    waiting = chunks and {"waiting": np.concatenate(chunks), "lengths": [*map(len, chunks)]}
-    return {**training._asdict(), "sums": sums, **dict(waiting)}
+    waiting = {"waiting": np.concatenate(chunks), "lengths": [*map(len, chunks)]} if chunks else {}
+    return {**training._asdict(), "sums": sums, **waiting}
 
 
 def _training_fields(
     sums: dict[int, Sums], by_size: bool, waiting: Any = None, lengths: Any = None, **fields: Any
 ) -> s.Record:
     streams = {size: Stream(sums[size]) for size in sums}
-    for rows in () if waiting is None else np.split(waiting, lengths.cumsum()[:-1].astype(int)):
+    chunks = [] if waiting is None else np.split(waiting, lengths.cumsum()[:-1].astype(int))
+    for rows in chunks:
         size = len(rows) if by_size else 0
         streams[size] = streams.get(size, Stream()).holding(Source(rows, "x"))
     return {**fields, "streams": streams}
@@ -253,7 +249,17 @@ _TRAINING = s.Table(
     split=_training_entries,
 )
 
-_PREPROCESSED = (s.Entry("avg0", _Vector("inputs")), s.Entry("tlen0", s.Count()))
+# sfa-tk does not save its sums.
+_UNFINISHED = s.Entry("training", _TRAINING, optional=True)
+
+
+def _is_linear(known: s.Known) -> bool:
+    return known["deg"] == 1
+
+
+def _is_expanded(known: s.Known) -> bool:
+    return known["deg"] == 2
+
 
 _EXPANSION_SETTINGS = (
     s.Entry("pp_type", s.Text("SFA1", "PCA", "PCA2", "PCAVAR")),
@@ -265,10 +271,15 @@ _EXPANSION_SETTINGS = (
     s.Entry("custom_expansion", s.Switch(), optional=True),
 )
 
-_WHITENING = (
-    s.Entry("W0", _Matrix("components", "inputs")),
-    s.Entry("D0", _Column("eigenvalues")),
-    s.Entry("DW0", _Matrix("inputs", "inverted"), optional=True),
+_PREPROCESSED = (
+    s.Entry("avg0", _Vector("inputs")),
+    s.Entry("tlen0", s.Count()),
+    s.When(
+        _is_expanded,
+        s.Entry("W0", _Matrix("components", "inputs")),
+        s.Entry("D0", _Column("eigenvalues")),
+        s.Entry("DW0", _Matrix("inputs", "inverted"), optional=True),
+    ),
 )
 
 _EXPANDED = (
@@ -292,8 +303,9 @@ _EXPANDED = (
     ),
 )
 
-_OUTPUTS = (
-    s.When(lambda known: known["deg"] == 1, s.Size("features", "inputs")),
+_TRAINED = (
+    s.When(_is_linear, s.Size("features", "inputs")),
+    s.When(_is_expanded, *_EXPANDED),
     s.Entry("SF", _Matrix("outputs", "features")),
     # Scripts trim SF and leave DSF as it is, so their lengths may differ.
     s.Entry("DSF", _Column("untrimmed_outputs")),
@@ -302,12 +314,9 @@ _OUTPUTS = (
 _PENDING = s.Table(*(s.Entry(key, GAUSS, optional=True) for key in ("gFilename", "xFilename")))
 
 
-def _sfa_entries(hdl: Any) -> s.Record:
-    return {**hdl, "custom_expansion": "expansion" in hdl}
-
-
 def _sfa_fields(**fields: Any) -> s.Record:
     if "training" in fields:
+        # Only the step that takes differences sums each size of class apart.
         differencing = fields["deg"] == 1 or fields["step"] == "expansion"
         by_size = differencing and fields["training"]["method"] == "CLASSIF"
         fields["training"] = _training_fields(by_size=by_size, **fields["training"])
@@ -321,30 +330,17 @@ SFA = Model(
     "sfa",
     s.Table(
         s.Entry("deg", s.Count(1, 2)),
-        s.Entry("step", s.Text("init", "preprocessing", "expansion", "sfa")),
-        s.Require(
-            "step", "suit deg", lambda known: (known["deg"], known["step"]) != (1, "expansion")
-        ),
+        s.When(_is_linear, s.Entry("step", s.Text("init", "preprocessing", "sfa"))),
+        s.When(_is_expanded, s.Entry("step", s.Text("init", "preprocessing", "expansion", "sfa"))),
         s.Entry("sfa_range", _OrEmpty(_Range())),
         s.Entry("ax_type", _OrEmpty(s.Text(*FILTERS), "ORD1")),
         s.Entry("reg_ct", _OrEmpty(s.Number(-math.inf))),
-        s.When(lambda known: known["deg"] == 2, *_EXPANSION_SETTINGS),
-        s.When(
-            lambda known: known["step"] in ("expansion", "sfa"),
-            *_PREPROCESSED,
-            s.When(lambda known: known["deg"] == 2, *_WHITENING),
-        ),
-        s.When(
-            lambda known: known["step"] == "sfa",
-            s.When(lambda known: known["deg"] == 2, *_EXPANDED),
-            *_OUTPUTS,
-        ),
-        s.When(
-            lambda known: known["step"] in ("preprocessing", "expansion"),
-            s.Entry("training", _TRAINING, optional=True),  # sfa-tk does not save its sums.
-        ),
+        s.When(_is_expanded, *_EXPANSION_SETTINGS),
+        s.When(lambda known: known["step"] in ("expansion", "sfa"), *_PREPROCESSED),
+        s.When(lambda known: known["step"] == "sfa", *_TRAINED),
+        s.When(lambda known: known["step"] in ("preprocessing", "expansion"), _UNFINISHED),
         s.Entry("pending_classifiers", _PENDING, optional=True),
-        split=_sfa_entries,
+        split=lambda hdl: {**hdl, "custom_expansion": "expansion" in hdl},
         build=_sfa_fields,
     ),
     omitted=["expansion", "xp_dim", "training"],

@@ -8,7 +8,7 @@ import pytest
 from saved_cases import assert_same
 
 import sfa_tk as tk
-from sfa_tk.estimators import load_model
+from sfa_tk.estimators import load_model, load_notes
 
 FORMAT_2 = Path(__file__).parents[1] / "fixtures" / "format2"
 TOOLKIT, ESTIMATORS = FORMAT_2 / "toolkit", FORMAT_2 / "estimators"
@@ -61,6 +61,7 @@ def test_estimators(name):
     if hasattr(model, "feature_names_in_"):
         x = pd.DataFrame(x, columns=["p", "größe", "r"])
     assert expected
+    assert load_notes(ESTIMATORS / f"{name}.npz") == {}
     # Recordings are compared in single precision, and against thresholds.
     close = 2e-4 if name.startswith("recordings") else CLOSE
     assert_same({method: getattr(model, method)(x) for method in expected}, expected, close)

@@ -25,9 +25,9 @@ from sfa_tk.estimators import (
     SFAClassifier,
     SpaceFolding,
     load_model,
+    load_notes,
     save_model,
 )
-from sfa_tk.estimators.model_files import load_notes
 
 each_case = pytest.mark.parametrize("case", CASES)
 

@@ -5,6 +5,7 @@ import subprocess
 import sys
 from pathlib import Path
 
+import hdf5storage
 import numpy as np
 import pytest
 from naive import blobs, signal, trained
@@ -408,11 +409,31 @@ def test_truncated_and_corrupted_files(saved):
         ),
         (lambda strct: {"strct": {**strct, "large_fields": '{"SF": ["part1"]}'}}, "lacks 'part1'"),
         (lambda strct: {"strct": {**strct, "step": "expansion"}}, "without the sums"),
+        (lambda strct: {"strct": {**strct, "step": "expansion", "deg": 1}}, "step must be one of"),
     ],
 )
 def test_foreign_and_newer_files(saved, change, message):
     savemat(saved, change(loadmat(saved, simplify_cells=True)["strct"]))
     with pytest.raises(ValueError, match=message):
+        tk.sfa_load(saved)
+
+
+@pytest.mark.skipif(os.name == "nt", reason="Windows refuses the memory by itself")
+def test_a_model_saved_again_in_version_73_opens_within_the_memory(saved, monkeypatch):
+    copy, strct = saved.with_name("copy.mat"), read_mat(saved)["strct"]
+    variables = {"strct": strct, "unused": np.zeros(200_000)}
+    hdf5storage.savemat(str(copy), variables, store_python_metadata=False)
+    assert_equal(tk.sfa_load(copy), tk.sfa_load(saved))
+    monkeypatch.setattr(os, "sysconf", lambda name: 1200)  # 1,200 pages of 1,200 bytes
+    with pytest.raises(MemoryError, match="this computer has"):
+        tk.sfa_load(copy)
+
+
+def test_the_chunks_that_wait_must_add_up(saved):
+    tk.sfa_step(hdl := tk.sfa1_create(1), X[:10], "preprocessing")
+    tk.sfa_save(hdl, saved)
+    edit(saved, lambda strct: {**strct, "training": {**strct["training"], "waiting_lengths": 9}})
+    with pytest.raises(ValueError, match="training/waiting_lengths must add up"):
         tk.sfa_load(saved)
 
 
