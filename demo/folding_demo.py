@@ -16,7 +16,7 @@ EXAMPLES = {
     "non-symmetric": ([[(1, 1), (5, 5)], [(3, 3)], [(7, 1)]], 0.6, "class"),
     "XOR": ([[(1.5, 1.5), (-1.5, -1.5)], [(1.5, -1.5), (-1.5, 1.5)]], 0.5, "class"),
 }
-FOLDING_POINTS = ("origin", "mean", "class")
+FOLDING_POINTS = ("origin", "mean", "class", "auto")
 
 
 def blobs(centres, sigma, rows, rng):

@@ -6,15 +6,18 @@ import copy
 import warnings
 from typing import Any
 
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
+import numpy as np
 from sklearn.exceptions import ConvergenceWarning
 from sklearn.utils.validation import check_is_fitted
 
 from sfa_tk.core.folding.basis import Basis
-from sfa_tk.core.folding.train import Recipe, train
-from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.folding.train import FoldingSettings, train_folding
+from sfa_tk.core.inputs.labels import encode
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.views import Array, Subset
+from sfa_tk.estimators.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
 from sfa_tk.estimators.seeds import seeded_generator
-from sfa_tk.estimators.targets import checked_labels
+from sfa_tk.estimators.targets import checked_labels, weighted_labels
 from sfa_tk.estimators.validation import checked_table
 
 
@@ -26,9 +29,10 @@ class SpaceFolding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
 
     Parameters
     ----------
-    fold_at : {"mean", "origin", "class"}, default="mean"
+    fold_at : {"auto", "mean", "origin", "class"}, default="auto"
         The folding point: the mean of `X`, its origin, or the mean of the most spread-out class,
-        which then also provides the axes.
+        which then also provides the axes. ``"auto"`` fits both ``"mean"`` and ``"class"``, and
+        keeps the one with the lower objective.
     solver : {"lbfgs", "newton"}, default="lbfgs"
         ``"newton"`` is the paper's much slower method, which moves one vector per iteration.
     alpha : float, optional
@@ -50,6 +54,8 @@ class SpaceFolding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     folding_vectors_ : ndarray of shape (2 * n_features, n_features)
         With ``z = (X - folding_point_) @ axes_``, the output is
         ``[max(z, 0), max(-z, 0)] @ folding_vectors_``.
+    fold_at_ : {"mean", "origin", "class"}
+        The folding point that was used.
     folding_point_ : ndarray of shape (n_features,)
     axes_ : ndarray of shape (n_features, n_features)
     energy_ : ndarray of shape (n_iter_ + 1,)
@@ -81,9 +87,20 @@ class SpaceFolding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
     ['out', 'in', 'out']
     """
 
+    classes_: Array
+    fold_at_: str
+    folding_point_: Array
+    axes_: Array
+    folding_vectors_: Array
+    energy_: Array
+    objective_: Array
+    exact_: bool
+    converged_: bool
+    n_iter_: int
+
     def __init__(
         self,
-        fold_at: str = "mean",
+        fold_at: str = "auto",
         *,
         solver: str = "lbfgs",
         alpha: float | None = None,
@@ -100,7 +117,7 @@ class SpaceFolding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         self.block_size = block_size
         self.random_state = random_state
 
-    def fit(self, X: Any, y: Any) -> SpaceFolding:
+    def fit(self, X: Any, y: Any, sample_weight: Any = None) -> SpaceFolding:
         """Learn the folding vectors. If that fails, an earlier fit stays as it was.
 
         Parameters
@@ -108,21 +125,28 @@ class SpaceFolding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         X : array_like of shape (n_samples, n_features)
         y : array_like of shape (n_samples,)
             Labels of two classes or more.
+        sample_weight : array_like of shape (n_samples,), optional
+            A weight counts as that many repeats of its row.
 
         Returns
         -------
         self
         """
-        names = list(Recipe._fields)
-        recipe = Recipe.checked(names, [getattr(self, name) for name in names])
+        settings = FoldingSettings.checked({k: getattr(self, k) for k in FoldingSettings._fields})
         draft = copy.copy(self)
-        table = checked_table(draft, X, reset=True)
-        labels = checked_labels(self, y, len(table))
-        fit = train(table, "X", labels, "y", recipe, seeded_generator(self.random_state))
+        source = Source(checked_table(draft, X, reset=True), "X")
+        labels = checked_labels(self, y, len(source))
+        weights = weighted_labels(labels, sample_weight, None)[1]
+        if weights is not None:
+            rows = np.flatnonzero(weights)
+            source = Source(Subset(source.x, rows), "X", weights=weights[rows])
+            labels = encode(labels.classes[labels.codes[rows]])
+        fit = train_folding(source, labels, settings, seeded_generator(self.random_state))
         if not fit.converged:
             warnings.warn(fit.complaint("max_iter", "tol"), ConvergenceWarning, stacklevel=2)
         self.__dict__ = draft.__dict__
         self.classes_ = labels.classes
+        self.fold_at_ = fit.fold_at
         self.folding_point_, self.axes_ = fit.basis
         self.folding_vectors_ = fit.vectors
         self.energy_ = fit.energy

@@ -9,6 +9,13 @@ from sfa_tk.files.estimators import Kind
 
 _MODEL = s.Table(
     s.Entry("classes", s.Classes("n_classes"), "classes_"),
+    s.Entry(
+        "fold_at",
+        s.Text("mean", "origin", "class"),
+        "fold_at_",
+        since=3,
+        older=lambda known: known["parameters"]["fold_at"].lower(),
+    ),
     s.Entry("point", s.Floats("columns"), "folding_point_"),
     s.Entry("axes", s.Floats("columns", "columns"), "axes_"),
     s.Entry("vectors", s.Floats("2 * columns", "columns"), "folding_vectors_"),

@@ -139,14 +139,16 @@ class Opts(Settings, title="opts"):
     """The sorted labels."""
     var_names: Any = None
     """Names of the input columns, which a saved model keeps."""
+    groups: Any = None
+    """The person or session of each training row, which `sfa_crossval` keeps whole."""
     sFilename: Any = None
     """File of the SFA model."""
     gFilename: Any = None
     """File of the classifier on the SFA outputs."""
     xFilename: Any = None
     """File of the classifier without SFA."""
-    fold_at: str = "mean"
-    """Where `sfm_train` folds: ``"mean"``, ``"origin"`` or ``"class"``."""
+    fold_at: str = "auto"
+    """``"origin"``, ``"mean"``, ``"class"``, or ``"auto"`` for the better of the last two."""
     fold_solver: str = "lbfgs"
     """``"lbfgs"``, or ``"newton"`` for the paper's method."""
     fold_alpha: float | None = None
@@ -184,6 +186,8 @@ class Pars(Settings, title="pars"):
     """Drives every random draw."""
     tstvarseed: int = 0
     """1 draws a fresh split each time."""
+    nfolds: int = 10
+    """Number of folds of `sfa_crossval`."""
     dataset: Any = "vowel"
     """``"vowel"``, ``"libras"``, ``"pendigits"``, ``"synthetic"`` or the path of a file."""
     testfile: Any = None

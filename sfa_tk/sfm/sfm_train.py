@@ -6,9 +6,10 @@ import warnings
 from collections.abc import Mapping
 from typing import Any
 
-from sfa_tk.core.folding.train import Recipe, train
+from sfa_tk.core.folding.train import FoldingSettings, train_folding
 from sfa_tk.core.inputs.checks import as_generator
-from sfa_tk.core.inputs.labels import as_labels, encode
+from sfa_tk.core.inputs.labels import as_labels, encode, require_classes
+from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.tables import as_table
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import named_columns
@@ -63,17 +64,19 @@ def sfm_train(
     True
     """
     opts, pars = Opts(opts), Pars(pars)
-    values = [None if is_nothing(opts[key]) else opts[key] for key in _KEYS]
-    recipe = Recipe.checked([f"opts.{key}" for key in _KEYS], values)
+    settings = FoldingSettings.checked(
+        {f"opts.{key}": None if is_nothing(opts[key]) else opts[key] for key in _KEYS}
+    )
     table = as_table(x, "x")
     labels = encode(as_labels(realclass, "realclass", len(table)))
-    fit = train(table, "x", labels, "realclass", recipe, as_generator(pars.seed, "pars.seed"))
+    require_classes(labels, "realclass", min_rows=1)
+    fit = train_folding(Source(table, "x"), labels, settings, as_generator(pars.seed, "pars.seed"))
     if not fit.converged:
         warnings.warn(fit.complaint("opts.fold_max_iter", "opts.fold_tol"), stacklevel=2)
     return FoldingModel(
-        fold_at=recipe.fold_at,
-        solver=recipe.solver,
-        alpha=recipe.alpha,
+        fold_at=fit.fold_at,
+        solver=settings.solver,
+        alpha=settings.alpha,
         classes=labels.classes,
         point=fit.basis.point,
         axes=fit.basis.axes,

@@ -4,8 +4,10 @@ import numpy as np
 from scipy.spatial.distance import pdist
 
 from sfa_tk import sfm_execute
-from sfa_tk.core.folding.train import Recipe, build_energy
+from sfa_tk.core.folding.pairs import choose_pairs
+from sfa_tk.core.folding.train import build_energy
 from sfa_tk.core.inputs.labels import encode
+from sfa_tk.core.inputs.source import Source
 
 
 def xi_of(z):
@@ -18,9 +20,9 @@ def naive_energy(chi, labels):
     return half_squares[same].sum() - np.log(-np.expm1(-half_squares[~same] - 1e-6)).sum()
 
 
-def energy_of(x, labels, alpha=0.0, block_size=None):
-    recipe = Recipe("origin", "lbfgs", alpha, 1, 0.0, block_size)
-    return build_energy(xi_of(x), "x", encode(labels), recipe, np.random.default_rng(0))[0]
+def energy_of(x, labels, alpha=0.0, block_size=None, weights=None):
+    pairs = choose_pairs(encode(labels), block_size, np.random.default_rng(0), weights)
+    return build_energy(Source(xi_of(x), "x", weights=weights), encode(labels), pairs, alpha)[0]
 
 
 def clouds(rng, rows, columns, classes):

@@ -31,10 +31,10 @@ def test_two_dimensional_examples(tmp_path):
     rows = table(run("demo/folding_demo.py", "--save", "out", cwd=tmp_path))
     solved = {name: [score > 98 for score in scores] for name, scores in rows.items()}
     assert solved == {
-        "reflective": [False, True, True, True],
-        "rotational": [False, True, True, True],
-        "non-symmetric": [False, False, False, True],
-        "XOR": [False, False, False, True],
+        "reflective": [False, True, True, True, True],
+        "rotational": [False, True, True, True, True],
+        "non-symmetric": [False, False, False, True, True],
+        "XOR": [False, False, False, True, True],
     }
     pictures = list((tmp_path / "out").glob("*.png"))
     assert len(pictures) == 4

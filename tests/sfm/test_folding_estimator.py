@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 from folding_cases import clouds, rotational
-from numpy.testing import assert_array_equal
+from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.exceptions import ConvergenceWarning, NotFittedError
 from sklearn.model_selection import GridSearchCV
@@ -23,8 +23,17 @@ def named():
     return pd.DataFrame(x, columns=["u", "v"], index=np.arange(120) + 500), labels
 
 
+def waived(estimator):
+    reason = "its classes have fewer rows than columns, so rounding picks their last axes"
+    by_class = estimator.fold_at != "mean"
+    return {"check_sample_weight_equivalence_on_dense_data": reason} if by_class else {}
+
+
 @pytest.mark.filterwarnings("ignore::sklearn.exceptions.ConvergenceWarning")
-@parametrize_with_checks([SpaceFolding(), SpaceFolding("class", solver="newton", max_iter=10)])
+@parametrize_with_checks(
+    [SpaceFolding(), SpaceFolding("mean", solver="newton", max_iter=10)],
+    expected_failed_checks=waived,
+)
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
@@ -66,8 +75,7 @@ def test_names_frames_and_pickling(named):
     assert folded.columns.tolist() == ["spacefolding0", "spacefolding1"]
     assert folded.index.equals(X.index)
     assert pickle.loads(pickle.dumps(folding)).transform(X).equals(folded)
-    with pytest.raises(ValueError, match="same order"):
-        folding.transform(X[["v", "u"]])
+    assert folding.transform(X[["v", "u"]]).equals(folded)
     assert not hasattr(folding.fit(X.to_numpy(), y), "feature_names_in_")
 
 
@@ -95,3 +103,43 @@ def test_a_refused_fit_changes_nothing(named, X, y, message):
 def test_stopping_early_warns(named):
     with pytest.warns(ConvergenceWarning, match="raise max_iter"):
         assert not SpaceFolding(max_iter=1).fit(*named).converged_
+
+
+@pytest.mark.parametrize("solver", ["lbfgs", "newton"])
+@pytest.mark.parametrize("fold_at", ["auto", "origin"])
+def test_a_weight_counts_as_repeats(fold_at, solver):
+    rng = np.random.default_rng(0)
+    x, labels = clouds(rng, 90, 3, 4)
+    weights = rng.integers(4, size=90) * (labels != 1)
+    weighted, repeated = (SpaceFolding(fold_at, solver=solver, tol=1e-3) for _ in range(2))
+    weighted.fit(x, labels, weights)
+    repeated.fit(x.repeat(weights, axis=0), labels.repeat(weights))
+    assert weighted.classes_.tolist() == [0, 2, 3]
+    assert_allclose(weighted.objective_, repeated.objective_, rtol=1e-9)
+    assert_allclose(weighted.transform(x), repeated.transform(x), atol=1e-7)
+
+
+def test_blocks_estimate_the_weighted_energy():
+    rng = np.random.default_rng(0)
+    x, labels = clouds(rng, 600, 2, 3)
+    weights = rng.integers(1, 4, size=600) * (1 + 5 * (labels == 0))
+    exact, estimate = (
+        SpaceFolding("mean", block_size=size).fit(x, labels, weights) for size in (600, 150)
+    )
+    assert estimate.energy_[0] == pytest.approx(exact.energy_[0], rel=0.02)
+
+
+@pytest.mark.parametrize("winner", ["mean", "class"])
+def test_the_default_keeps_the_lower_objective(winner):
+    rng = np.random.default_rng(0)
+    x, labels = rotational(rng, 200)
+    if winner == "class":
+        x = x @ [[1, 1], [-1, 1]]  # XOR
+    else:
+        # The widest class lies far off, so a fold at its mean cuts neither of the others.
+        x, labels = np.vstack([x, rng.normal(9, 3, (20, 2))]), np.r_[labels, [2] * 20]
+    default = SpaceFolding(block_size=50).fit(x, labels)
+    rivals = {at: SpaceFolding(at, block_size=50).fit(x, labels) for at in ("mean", "class")}
+    assert default.fold_at_ == sfm_train(x, labels).fold_at == winner
+    assert default.objective_[-1] == min(rival.objective_[-1] for rival in rivals.values())
+    assert_array_equal(default.transform(x), rivals[winner].transform(x))

@@ -207,7 +207,7 @@ GOOD, LABELS = np.arange(12.0).reshape(4, 3) ** 2, [0, 0, 1, 1]
         (GOOD, [0, 1], {}, "realclass has 2 labels, but the data have 4 rows"),
         (GOOD, [7] * 4, {}, "realclass holds only one class, 7"),
         (GOOD, [0, 0, 1, np.nan], {}, "realclass has no usable label in row 4"),
-        (GOOD, LABELS, {"fold_at": "middle"}, "opts.fold_at must be one of 'mean', 'origin'"),
+        (GOOD, LABELS, {"fold_at": "middle"}, "opts.fold_at must be one of 'auto', 'mean'"),
         (GOOD, LABELS, {"foldAt": "mean"}, "Use opts.fold_at"),
         (GOOD, LABELS, {"fold_solver": "sgd"}, "opts.fold_solver must be one of"),
         (GOOD, LABELS, {"fold_alpha": -1}, "opts.fold_alpha must be a finite number"),

@@ -2,19 +2,21 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from typing import NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.engine.accumulate import input_moments
+from sfa_tk.core.engine.accumulate import accumulate
 from sfa_tk.core.engine.feature_map import FeatureMap
+from sfa_tk.core.engine.graphs import Graph
+from sfa_tk.core.engine.moments import Moments
 from sfa_tk.core.engine.rounding import leading_signs
 from sfa_tk.core.engine.spaces import Space
 from sfa_tk.core.engine.whitening import spread_of, standardise
 from sfa_tk.core.inputs.labels import Labels
+from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array, Mapped, Subset, Table, rounding_unit
-
-FOLDING_POINTS = ("mean", "origin", "class")
 
 
 class Basis(NamedTuple):
@@ -39,9 +41,18 @@ class Basis(NamedTuple):
         return FeatureMap(Space(zero), zero, vectors.T).apply(self.xi(x), name)
 
 
-def choose_basis(x: Table, name: str, labels: Labels, fold_at: str) -> Basis:
+def class_moments(source: Source, labels: Labels) -> Iterator[Moments]:
+    """Yield the weighted moments of each class."""
+    for rows in labels.members():
+        weights = None if source.weights is None else source.weights[rows]
+        own = Source(Subset(source.x, rows), source.name, weights=weights)
+        yield accumulate(own, None, Graph()).signal
+
+
+def choose_basis(source: Source, labels: Labels, fold_at: str) -> Basis:
     """Return the basis in which to train. It leaves constant columns out."""
-    columns = standardise(spread_of(x, name), rounding_unit(x), name)
+    x, name = source.x, source.name
+    columns = standardise(spread_of(x, name, source.weights), rounding_unit(x), name)
     scale, deviations = columns.W.sum(axis=0), columns.deviations
     if fold_at == "origin":
         # W₀, the penalty and ρ all presume values of order one. Those are left as they are.
@@ -50,9 +61,8 @@ def choose_basis(x: Table, name: str, labels: Labels, fold_at: str) -> Basis:
     if fold_at == "mean":
         return Basis(columns.mean, np.diag(scale))
     widest, point, axes = 0.0, columns.mean, np.eye(len(scale))
-    for rows in labels.members():
-        if len(rows) > 1:
-            moments = input_moments(Subset(x, rows), name)
+    for moments in class_moments(source, labels):
+        if moments.n > 1:
             variances, directions = np.linalg.eigh(moments.covariance() * scale * scale[:, None])
             # Of two classes that tie, the first wins whatever the rounding.
             if variances[-1] > widest * (1 + 1e-9):

@@ -19,11 +19,11 @@ from sfa_tk.core.runtime.threads import share
 SOFTENING = 1e-6
 # A pair this far apart counts for nothing; further out, exp would give slow subnormal numbers.
 _FAR = 200.0
-# So many factors of at least SOFTENING can be multiplied without underflow.
+# 48 factors of at least SOFTENING can be multiplied without underflow.
 _FACTORS = 48
 
 
-class Point(NamedTuple):
+class Iterate(NamedTuple):
     """Folding vectors, and what they cost."""
 
     vectors: Array
@@ -34,7 +34,7 @@ class Point(NamedTuple):
     """Of the objective."""
 
 
-class Solution(NamedTuple):
+class Descent(NamedTuple):
     """Where a solver ended, and the (energy, objective) at its start and after each iteration."""
 
     vectors: Array
@@ -70,26 +70,24 @@ class Energy:
         self.anchor = unfolded(len(within) // 2)
         self.pair_weight = pairs.total / pairs.visited
 
-    def at(self, vectors: Array) -> Point:
+    def at(self, vectors: Array) -> Iterate:
         """Return the energy, the objective and its gradient."""
 
         def repulsion(groups: Iterator[slice]) -> tuple[float, Array]:
             cost, push = 0.0, np.zeros_like(vectors)
             for group in groups:
-                blocks = _Blocks(self.xi[group] @ vectors, self.pairs.codes[group])
+                blocks = _Blocks(self.xi[group] @ vectors, self.pairs, group)
                 for tile in self.pairs.tiles:
                     odds, unlike = blocks.odds(tile)
-                    # Products leave one logarithm in _FACTORS to be taken.
-                    for row in range(0, unlike.shape[1], _FACTORS):
-                        cost -= np.log(unlike[:, row : row + _FACTORS].prod(axis=1)).sum()
+                    cost += blocks.cost(tile, unlike)
                     blocks.add(tile, odds)
-                push += _flat(self.xi[group]).T @ blocks.weighted_differences()
+                push += _flat(self.xi[group]).T @ blocks.summed_differences()
             return cost, push
 
         cost, push = map(sum, zip(*share(repulsion, self.pairs.groups)))
         pull, shift = self.within @ vectors, vectors - self.anchor
         energy = float(np.vdot(vectors, pull) / 2 + self.pair_weight * cost)
-        return Point(
+        return Iterate(
             vectors,
             energy,
             energy + self.penalty * float(np.vdot(shift, shift)) / 2,
@@ -101,7 +99,7 @@ class Energy:
         identity = np.eye(vectors.shape[1])
         cross = np.zeros_like(identity)
         for group in self.pairs.groups:
-            blocks = _Blocks(self.xi[group] @ vectors, self.pairs.codes[group])
+            blocks = _Blocks(self.xi[group] @ vectors, self.pairs, group)
             lever = np.ascontiguousarray(self.xi[group, :, index])
             for tile in self.pairs.tiles:
                 odds, unlike = blocks.odds(tile)
@@ -109,25 +107,26 @@ class Energy:
                 cross -= odds.sum() * identity
                 odds /= unlike
                 blocks.add(tile, odds)
-            cross += _flat(blocks.chi).T @ blocks.weighted_differences()
+            cross += _flat(blocks.chi).T @ blocks.summed_differences()
         return (self.within[index, index] + self.penalty) * identity + self.pair_weight * cross
 
 
 class _Blocks:
     """The folded rows χ of some blocks, and running sums over their pairs."""
 
-    def __init__(self, chi: Array, codes: Array) -> None:
+    def __init__(self, chi: Array, pairs: Pairs, group: slice) -> None:
         self.chi = chi
-        self.codes = codes
+        self.codes = pairs.codes[group]
+        self.weights = None if pairs.weights is None else pairs.weights[group]
         # Two more columns make -s a single matrix product.
         own = np.einsum("bij,bij->bi", chi, chi)[..., None] / -2 - SOFTENING / 2
         ones = np.ones_like(own)
         self.left = np.concatenate([chi, ones, own], axis=2)
         self.right = np.concatenate([chi, own, ones], axis=2).swapaxes(1, 2)
-        self.sums = np.zeros((*codes.shape, chi.shape[2] + 1))
+        self.sums = np.zeros((*self.codes.shape, chi.shape[2] + 1))
 
     def odds(self, tile: Tile) -> tuple[Array, Array]:
-        """Return ρ/(1 - ρ) and 1 - ρ; as good as 0 and 1 for the pairs that do not count."""
+        """Return the weighted ρ/(1 - ρ), and 1 - ρ. Pairs that do not count get 0 and 1."""
         rho = self.left[:, tile.rows] @ self.right[:, :, tile.columns]
         if tile.mixed:
             columns = self.codes[:, None, tile.columns][..., : tile.mixed]
@@ -136,16 +135,27 @@ class _Blocks:
             )
         np.exp(rho.clip(-_FAR, -SOFTENING, out=rho), out=rho)
         unlike = 1 - rho
+        if self.weights is not None:
+            rho *= self.weights[:, tile.rows, None] * self.weights[:, None, tile.columns]
         return np.divide(rho, unlike, out=rho), unlike
 
-    def add(self, tile: Tile, weights: Array) -> None:
-        """Give the pairs of a tile their weights."""
-        chi_and_one = self.left[..., :-1]
-        self.sums[:, tile.rows] += weights @ chi_and_one[:, tile.columns]
-        self.sums[:, tile.columns] += weights.swapaxes(1, 2) @ chi_and_one[:, tile.rows]
+    def cost(self, tile: Tile, unlike: Array) -> float:
+        """Return the weighted sum of -ln(1 - ρ) over a tile."""
+        if self.weights is not None:
+            by_column = self.weights[:, None, tile.rows] @ np.log(unlike)
+            return -float(np.vdot(by_column, self.weights[:, tile.columns]))
+        # Products leave one logarithm in _FACTORS to be taken.
+        starts = range(0, unlike.shape[1], _FACTORS)
+        return -sum(np.log(unlike[:, row : row + _FACTORS].prod(axis=1)).sum() for row in starts)
 
-    def weighted_differences(self) -> Array:
-        """Return, for each row k, the sum of weight·(χ_k - χ_l) over its pairs."""
+    def add(self, tile: Tile, factors: Array) -> None:
+        """Give the pairs of a tile their factors."""
+        chi_and_one = self.left[..., :-1]
+        self.sums[:, tile.rows] += factors @ chi_and_one[:, tile.columns]
+        self.sums[:, tile.columns] += factors.swapaxes(1, 2) @ chi_and_one[:, tile.rows]
+
+    def summed_differences(self) -> Array:
+        """Return, for each row k, the sum of factor·(χ_k - χ_l) over its pairs."""
         return _flat(self.sums[..., -1:] * self.chi - self.sums[..., :-1])
 
 

@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from sfa_tk.core.folding.energy import Energy, Solution
+from sfa_tk.core.folding.energy import Descent, Energy
 from sfa_tk.core.inputs.views import Array
 
 # Without a penalty Q may be singular; this share of the scatter keeps the preconditioner finite.
 _RIDGE = 1e-8
 
 
-def solve_lbfgs(energy: Energy, between: Array, max_iter: int, tol: float) -> Solution:
+def solve_lbfgs(energy: Energy, between: Array, max_iter: int, tol: float) -> Descent:
     """Descend until an iteration gains at most the share `tol`.
 
     `between` is the sum of ΔξΔξᵀ over all cross-class pairs.
@@ -48,7 +48,7 @@ def solve_lbfgs(energy: Energy, between: Array, max_iter: int, tol: float) -> So
         callback=record,
         options={"maxiter": max_iter, "maxfun": np.inf, "ftol": tol, "gtol": tol},
     )
-    return Solution(accepted.vectors, history, bool(result.success))
+    return Descent(accepted.vectors, history, bool(result.success))
 
 
 def _start(energy: Energy, between: Array, whiten: Array) -> Array:

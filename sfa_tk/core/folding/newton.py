@@ -4,14 +4,14 @@ from __future__ import annotations
 
 import numpy as np
 
-from sfa_tk.core.folding.energy import Energy, Point, Solution
+from sfa_tk.core.folding.energy import Descent, Energy, Iterate
 
 _FLATTEST = 1e-12
 _ARMIJO = 1e-4
 _HALVINGS = 50
 
 
-def solve_newton(energy: Energy, max_iter: int, tol: float) -> Solution:
+def solve_newton(energy: Energy, max_iter: int, tol: float) -> Descent:
     """Descend from W₀, until as many steps as there are vectors gain at most the share `tol`."""
     point = energy.at(energy.anchor)
     history = [(point.energy, point.objective)]
@@ -19,17 +19,17 @@ def solve_newton(energy: Energy, max_iter: int, tol: float) -> Solution:
     for _ in range(max_iter):
         better = newton_step(energy, point)
         if better is None:
-            return Solution(point.vectors, history, True)
+            return Descent(point.vectors, history, True)
         point = better
         history.append((point.energy, point.objective))
         if len(history) > sweep:
             gain = history[-1 - sweep][1] - point.objective
             if gain <= tol * max(point.objective, energy.pairs.total):
-                return Solution(point.vectors, history, True)
-    return Solution(point.vectors, history, False)
+                return Descent(point.vectors, history, True)
+    return Descent(point.vectors, history, False)
 
 
-def newton_step(energy: Energy, point: Point) -> Point | None:
+def newton_step(energy: Energy, point: Iterate) -> Iterate | None:
     """Move the vector with the largest gradient; None if only rounding is left to gain."""
     index = int(np.argmax(np.square(point.gradient).sum(axis=1)))
     gradient = point.gradient[index]

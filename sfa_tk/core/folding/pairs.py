@@ -14,7 +14,7 @@ from sfa_tk.core.inputs.labels import Labels
 from sfa_tk.core.inputs.tables import row_blocks
 from sfa_tk.core.inputs.views import Array
 
-# By default so many rows form one block. More rows give more pairs, so their blocks can be smaller.
+# By default up to 768 rows form one block. More rows give more pairs, so their blocks can shrink.
 _AUTO_EXACT = 768
 _AUTO_SMALLEST = 128
 # More rows than this would add memory, and next to nothing to the estimate.
@@ -29,7 +29,7 @@ class Tile(NamedTuple):
     rows: slice
     columns: slice
     mixed: int
-    """So many leading columns also hold pairs of one class, or pairs that are counted elsewhere."""
+    """How many leading columns also hold pairs of one class, or pairs counted elsewhere."""
 
 
 class Pairs(NamedTuple):
@@ -39,15 +39,19 @@ class Pairs(NamedTuple):
     """Row numbers, blocks x block size."""
     codes: Array
     """The classes of those rows."""
+    weights: Array | None
+    """Their weights. A pair weighs the product of its two."""
     tiles: list[Tile]
     groups: list[slice]
     """Runs of blocks that are small enough to be worked on together."""
-    visited: int
-    total: int
-    """The number of cross-class pairs in the data."""
+    visited: float
+    total: float
+    """The number of cross-class pairs in the data, or their weight."""
 
 
-def choose_pairs(labels: Labels, block_size: int | None, rng: np.random.Generator) -> Pairs:
+def choose_pairs(
+    labels: Labels, block_size: int | None, rng: np.random.Generator, weights: Array | None = None
+) -> Pairs:
     """Deal the rows into blocks of at most `block_size` rows; None chooses a size."""
     n = used = len(labels.codes)
     if block_size is None:
@@ -61,14 +65,12 @@ def choose_pairs(labels: Labels, block_size: int | None, rng: np.random.Generato
     rows = np.ascontiguousarray(order[steps].reshape(size, blocks).T)
     codes = labels.codes[rows].astype(np.min_scalar_type(len(members)))
     height = min(max(size // 8, 32), 128)
-    return Pairs(
-        rows,
-        codes,
-        _tiles(codes, height),
-        row_blocks(blocks, max(1, _TILE_CELLS // (height * min(size, _TILE_COLUMNS)))),
-        _cross_pairs(codes),
-        (n**2 - int(np.square(labels.counts, dtype=np.int64).sum())) // 2,
-    )
+    groups = row_blocks(blocks, max(1, _TILE_CELLS // (height * min(size, _TILE_COLUMNS))))
+    dealt = None if weights is None else weights[rows]
+    visited = _cross_pairs(codes, np.ones(rows.shape) if dealt is None else dealt)
+    totals = np.bincount(labels.codes, weights).astype(np.float64)
+    total = float(totals[1:] @ np.cumsum(totals[:-1]))
+    return Pairs(rows, codes, dealt, _tiles(codes, height), groups, visited, total)
 
 
 def _tiles(codes: Array, height: int) -> list[Tile]:
@@ -85,7 +87,7 @@ def _tiles(codes: Array, height: int) -> list[Tile]:
     return tiles
 
 
-def _cross_pairs(codes: Array) -> int:
-    """Count the cross-class pairs: each row makes one with every row before its class starts."""
-    class_starts = np.where(codes[:, 1:] != codes[:, :-1], np.arange(1, codes.shape[1]), 0)
-    return int(np.maximum.accumulate(class_starts, axis=1).sum(dtype=np.int64))
+def _cross_pairs(codes: Array, weights: Array) -> float:
+    """Weigh the cross-class pairs: each row makes one with every row before its class starts."""
+    before_class = np.where(codes[:, 1:] != codes[:, :-1], weights.cumsum(axis=1)[:, :-1], 0)
+    return float(np.vdot(np.maximum.accumulate(before_class, axis=1), weights[:, 1:]))

@@ -13,6 +13,7 @@ class FoldingModel(Struct):
     """With ``z = (x - point) @ axes``, x is folded to ``[max(z, 0), max(-z, 0)] @ vectors``."""
 
     fold_at: str
+    """``"mean"``, ``"origin"`` or ``"class"``: the folding point that was used."""
     solver: str
     alpha: float
     classes: Array
