@@ -2,11 +2,12 @@ import pickle
 
 import numpy as np
 import pytest
+from sklearn import config_context
 from sklearn.base import BaseEstimator, ClassifierMixin
 from sklearn.compose import make_column_transformer
 from sklearn.datasets import load_iris
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
-from sklearn.model_selection import GridSearchCV, cross_val_score
+from sklearn.model_selection import GridSearchCV, GroupKFold, cross_val_score, cross_validate
 from sklearn.neighbors import KNeighborsClassifier
 from sklearn.pipeline import make_pipeline
 from sklearn.svm import SVC
@@ -19,16 +20,28 @@ X, y = load_iris(return_X_y=True)
 
 
 class Recorder(ClassifierMixin, BaseEstimator):
-    def fit(self, X, y):
-        self.X_, self.y_ = X, y
+    def fit(self, X, y, sample_weight=None, groups=None):
+        self.X_, self.y_, self.weights_, self.groups_ = X, y, sample_weight, groups
         return self
+
+
+def waived(estimator):
+    if isinstance(estimator.estimator, DecisionTreeClassifier):
+        reason = "the copies are drawn at random, so repeating a row changes them"
+        return {"check_sample_weight_equivalence_on_dense_data": reason}
+    checks = ["list", "not_an_array", "not_overwritten", "pandas_series", "shape"]
+    checks = [f"check_sample_weights_{name}" for name in checks]
+    return dict.fromkeys(
+        [*checks, "check_sample_weight_equivalence_on_dense_data"], "LDA takes no weights"
+    )
 
 
 @parametrize_with_checks(
     [
         ParametricBootstrap(DecisionTreeClassifier(random_state=0), 20),
         ParametricBootstrap(LinearDiscriminantAnalysis(), 20),
-    ]
+    ],
+    expected_failed_checks=waived,
 )
 def test_scikit_learn_checks(estimator, check):
     check(estimator)
@@ -103,3 +116,38 @@ def test_a_refused_fit_leaves_the_last_one(changes, labels, message):
         model.set_params(**changes).fit(X[:, :2], labels)
     assert model.n_features_in_ == 4
     np.testing.assert_array_equal(model.predict(X), before)
+
+
+def test_a_copy_has_the_weight_and_the_group_of_its_row():
+    weights = np.arange(150) % 5
+    model = ParametricBootstrap(Recorder(), 300, noise=0, method=1)
+    seen = model.fit(X, y, weights, groups=np.arange(150)).estimator_
+    assert len(seen.X_) == 120 + 300 and seen.weights_.all()
+    np.testing.assert_array_equal(seen.X_, X[seen.groups_])
+    np.testing.assert_array_equal(seen.weights_, weights[seen.groups_])
+
+
+def test_groups_are_routed_to_a_classifier_that_takes_them():
+    with config_context(enable_metadata_routing=True):
+        recorded, plain = (
+            cross_validate(
+                ParametricBootstrap(inner, 10),
+                X,
+                y,
+                cv=GroupKFold(3),
+                params={"groups": np.arange(150) % 3},
+                scoring=lambda *_: 0,
+                return_estimator=True,
+            )["estimator"][0].estimator_
+            for inner in (Recorder(), SVC())
+        )
+    assert len(set(recorded.groups_)) == 2 and plain.shape_fit_ == (110, 4)
+
+
+@pytest.mark.parametrize("library", ["pandas", "polars", "pyarrow"])
+def test_columns_in_another_order_are_matched_by_name(library):
+    module = pytest.importorskip(library)
+    frame = module.table if library == "pyarrow" else module.DataFrame
+    columns = dict(zip("abcd", X.T))
+    model = ParametricBootstrap(SVC()).fit(frame(columns), y)
+    assert model.score(frame({name: columns[name] for name in "cadb"}), y) > 0.9
