@@ -9,6 +9,7 @@ from sfa_tk.classify.mk_confmat import mk_confmat
 from sfa_tk.classify.optsDefault import optsDefault
 from sfa_tk.classify.parsDefault import parsDefault
 from sfa_tk.classify.sfa_classify import sfa_classify
+from sfa_tk.classify.sfa_crossval import sfa_crossval
 from sfa_tk.classify.sfaClassModel import sfaClassModel
 from sfa_tk.classify.sfaClassPredict import sfaClassPredict
 from sfa_tk.classify.sfaPBootstrap import sfaPBootstrap
@@ -26,4 +27,5 @@ __all__ = [
     "sfaClassPredict",
     "sfaPBootstrap",
     "sfa_classify",
+    "sfa_crossval",
 ]

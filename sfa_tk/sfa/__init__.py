@@ -9,8 +9,10 @@ from sfa_tk.sfa.nl_regress import nl_regress
 from sfa_tk.sfa.optimal_stimulus import optimal_stimulus
 from sfa_tk.sfa.sfa1 import sfa1
 from sfa_tk.sfa.sfa1_create import sfa1_create
+from sfa_tk.sfa.sfa1_step import sfa1_step
 from sfa_tk.sfa.sfa2 import sfa2
 from sfa_tk.sfa.sfa2_create import sfa2_create
+from sfa_tk.sfa.sfa2_step import sfa2_step
 from sfa_tk.sfa.sfa_clear import sfa_clear
 from sfa_tk.sfa.sfa_clearall import sfa_clearall
 from sfa_tk.sfa.sfa_execute import sfa_execute
@@ -31,8 +33,10 @@ __all__ = [
     "optimal_stimulus",
     "sfa1",
     "sfa1_create",
+    "sfa1_step",
     "sfa2",
     "sfa2_create",
+    "sfa2_step",
     "sfa_clear",
     "sfa_clearall",
     "sfa_execute",

@@ -164,3 +164,20 @@ def test_settings_are_structs():
 def test_a_misspelt_or_misplaced_key_names_the_right_one(opts, pars, right):
     with pytest.raises(ValueError, match=f"Use {right}"):
         sfa_classify(*TRAIN, *TEST, opts, pars)
+
+
+@pytest.mark.parametrize(
+    ("rows", "pars", "said"),
+    [
+        (20, {}, "Added 6 noisy copies, because 20 rows are too few for 14 dimensions and 3 "),
+        (300, {"ncopies": 1}, "Added 1 noisy copy, because pars.ncopies asks for"),
+        (300, {}, None),
+    ],
+)
+def test_the_report_tells_of_the_copies(rows, pars, said, capsys):
+    sfa_classify(*blobs(rows, 4, 3), *TEST, None, pars)
+    printed = capsys.readouterr().out
+    if said:
+        assert said in printed and "The training error includes" in printed
+    else:
+        assert len(printed.splitlines()) == 3

@@ -23,7 +23,7 @@ def bootstrapped(data: TrainingSet, dim: int | None, pars: Pars) -> tuple[Traini
 
     `dim` is the expanded dimension that the rows must support, or None if any number will do.
     """
-    count, reason = as_count(pars.ncopies, "pars.ncopies", 0), "pars.ncopies asks for them"
+    count, reason = as_count(pars.ncopies, "pars.ncopies", 0), "pars.ncopies asks for that"
     automatic, alpha = as_switch(pars.doPB, "pars.doPB"), as_number(pars.ncalpha, "pars.ncalpha")
     rows, classes = len(data.x), len(data.labels.classes)
     if dim and not count and rows <= math.ceil(1.2 * (dim + classes)):

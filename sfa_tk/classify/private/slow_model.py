@@ -7,7 +7,6 @@ from sfa_tk.classify.private.training_set import TrainingSet
 from sfa_tk.core.engine.accumulate import accumulate
 from sfa_tk.core.engine.feature_map import FeatureMap
 from sfa_tk.core.engine.graphs import Graph
-from sfa_tk.core.engine.rounding import probe_points
 from sfa_tk.core.engine.spaces import Custom, Polynomial, Space, typical_row
 from sfa_tk.core.engine.whitening import Whitening
 from sfa_tk.core.inputs.source import Source
@@ -15,7 +14,7 @@ from sfa_tk.core.inputs.views import Array, Mapped, Subset, Table
 from sfa_tk.core.targets.sample import in_memory
 from sfa_tk.core.targets.train import slow_functions_in
 from sfa_tk.matlab.arguments import shrunk
-from sfa_tk.sfa.private.expanded import size_expansion
+from sfa_tk.sfa.private.expanded import size_expansion, start_expansion
 from sfa_tk.sfa.private.function_space import custom_function
 from sfa_tk.sfa.private.handle import SFAHandle
 from sfa_tk.sfa.sfa1_create import sfa1_create
@@ -28,7 +27,7 @@ def trained_sfa(data: TrainingSet, plan: Plan, white: Whitening) -> SFAHandle:
     if plan.degree == 1:
         return _linear(data, plan, white)
     hdl = sfa2_create(plan.pp_range, plan.sfa_range, "PCA2", opts=plan.opts)
-    _start_expansion(hdl, white, len(data.x))
+    start_expansion(hdl, white, len(data.x))
     if plan.shrinkage == 0:
         return _trained_on_classes(hdl, data.x, data)
     return _with_shrinkage(hdl, data, plan, white)
@@ -104,9 +103,3 @@ def _with_shrinkage(hdl: SFAHandle, data: TrainingSet, plan: Plan, white: Whiten
     hdl.update(SF=slow.SF, DSF=DSF, sfa_range=slow.sfa_range, shrinkage=slow.shrinkage)
     del hdl["training"]
     return hdl
-
-
-def _start_expansion(hdl: SFAHandle, white: Whitening, rows: int) -> None:
-    hdl.update(avg0=white.mean, W0=white.W, DW0=white.DW, D0=white.variances, tlen0=rows)
-    probes, hdl.step = probe_points(white.W, white.deviations), "expansion"
-    hdl.training = hdl.training._replace(probes=probes, errors=white.errors)
