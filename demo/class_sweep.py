@@ -8,10 +8,10 @@ import warnings
 
 import numpy as np
 from sklearn.ensemble import RandomForestClassifier
-from sklearn.model_selection import StratifiedKFold, train_test_split
+from sklearn.model_selection import train_test_split
 from tqdm import tqdm
 
-from sfa_tk import add_noisy_copies, dataLoad, sfa_classify, xp_dim
+from sfa_tk import add_noisy_copies, dataLoad, sfa_classify, sfa_crossval, xp_dim
 from sfa_tk.plots import demo_parser, new_figure, plot_train_and_test, save_or_show
 
 K, FEW, FOLDS = 5, 74, 10
@@ -36,18 +36,12 @@ def split(data, rows, seed):
     return x, realclass, xtst, realc_tst
 
 
-def folds(data, seed):
-    """Cut FEW random rows into the folds of a cross-validation."""
-    x, labels = split(data, FEW, seed)[:2]
-    cuts = StratifiedKFold(FOLDS, shuffle=True, random_state=seed).split(x, labels)
-    return [(x[train], labels[train], x[test], labels[test]) for train, test in cuts]
-
-
-def sfa(sets, seed, pp_range=12, epsD=0.01, **pars):
+def sfa(run, sets, seed, pp_range=12, epsD=0.01, **pars):
+    """Call `run`, which is sfa_classify or sfa_crossval, without the automatic bootstrap."""
     opts = {"pp_range": pp_range, "sfa_range": K - 1, "verbose": 0, "CL": {"epsD": epsD}}
     with warnings.catch_warnings():
         warnings.filterwarnings("ignore", "N = .* too few")  # that is the experiment
-        return sfa_classify(*sets, opts, {"doPB": 0, "seed": seed, **pars})
+        return run(*sets, opts, {"doPB": 0, "seed": seed, "nfolds": FOLDS, **pars})
 
 
 def forest(sets, seed, trees, ncopies=0, oob=False):
@@ -62,19 +56,22 @@ def forest(sets, seed, trees, ncopies=0, oob=False):
 def one_run(data, seed, trees):
     """Return every curve of every figure for one seed, as error rates."""
     splits = [split(data, rows, seed) for rows in SIZES if rows + K <= len(data[0])]
-    plain = [sfa(sets, seed) for sets in splits]
+    plain = [sfa(sfa_classify, sets, seed) for sets in splits]
     forests = np.transpose([forest(sets, seed, trees, oob=True) for sets in splits])
-    cv = folds(data, seed)
+    x, labels = few = split(data, FEW, seed)[:2]
+    # The seed alone decides the folds, so the forest is tested on those of every SFA run.
+    folds = sfa(sfa_crossval, few, seed).folds
 
     def cv_sfa(**settings):
-        return np.mean(
-            [sfa(sets, seed * FOLDS + n, **settings).errtst for n, sets in enumerate(cv)], axis=0
-        )
+        return sfa(sfa_crossval, few, seed, **settings).errtst
 
     def cv_forest(ncopies):
-        return np.mean(
-            [forest(sets, seed * FOLDS + n, trees, ncopies) for n, sets in enumerate(cv)]
-        )
+        mistakes = 0
+        for fold in np.unique(folds):
+            tested = folds == fold
+            sets = x[~tested], labels[~tested], x[tested], labels[tested]
+            mistakes += forest(sets, seed * FOLDS + fold, trees, ncopies) * tested.sum()
+        return mistakes / FEW
 
     by_sigma = {s: np.transpose([cv_sfa(ncopies=n, ncsigma=s) for n in COPIES]) for s in NCSIGMAS}
     rf0 = cv_forest(0)
@@ -82,7 +79,9 @@ def one_run(data, seed, trees):
         "fig1": {
             "SFA, test": [res.errtst[0] for res in plain],
             "SFA, training": [res.errtrn[0] for res in plain],
-            "SFA + bootstrap, test": [sfa(sets, seed, doPB=1).errtst[0] for sets in splits],
+            "SFA + bootstrap, test": [
+                sfa(sfa_classify, sets, seed, doPB=1).errtst[0] for sets in splits
+            ],
             "forest, test": forests[0],
             "forest, out of bag": forests[1],
         },
@@ -153,7 +152,7 @@ def class_sweep(runs, trees):
     figures = {f"sweep_{key}": draw(key, errors[key]) for key in errors}
     for rows in (160, 71):
         x, realclass, xtst, realc_tst = split(data["pendigits"], rows, 0)
-        res = sfa((x, realclass, xtst[:160], realc_tst[:160]), 0)
+        res = sfa(sfa_classify, (x, realclass, xtst[:160], realc_tst[:160]), 0)
         figures[f"sweep_fig4_{rows}_rows"] = plot_train_and_test(res, realc_tst[:160])
     return errors, figures
 

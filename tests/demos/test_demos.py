@@ -85,6 +85,24 @@ def test_class_demo2_saves_its_pictures(demo, capsys):
     assert "--- true class ---" in capsys.readouterr().out
 
 
+def test_class_demo2_shows_that_the_bootstrap_cures_few_rows(demo, capsys):
+    demo("class_demo2", pictures=3)
+    printed = capsys.readouterr().out
+    assert "38.96%" in printed and "new speakers" in printed
+    for line in printed.splitlines()[-2:]:
+        plain, *bootstrapped, without_sfa = (float(cell[:-1]) for cell in line.split()[1:])
+        assert len(bootstrapped) == 3 and max(*bootstrapped, without_sfa) < 0.7 * plain
+
+
+@pytest.mark.parametrize(
+    ("arguments", "said"),
+    [(["--tstfrac", "0.72"], "because 100 rows are too few"), (["--ncopies", "9"], "Added 9 ")],
+)
+def test_class_demo2_adds_copies(demo, capsys, arguments, said):
+    demo("class_demo2", "--dataset", "libras", *arguments, pictures=3)
+    assert said in capsys.readouterr().out
+
+
 @pytest.fixture(scope="module")
 def drive1():
     return runpy.run_path(str(DEMOS / "drive1.py"))["drive1"]
