@@ -2,7 +2,9 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
 from dataclasses import replace
+from itertools import accumulate
 from typing import Any
 
 import numpy as np
@@ -11,10 +13,14 @@ from sfa_tk.core.inputs.frames import is_frame
 from sfa_tk.core.inputs.source import Source, joined
 from sfa_tk.core.inputs.times import as_groups, as_times, as_weights, index_times, mark_array
 from sfa_tk.core.inputs.views import Joined
-from sfa_tk.estimators.dask_source import source_of
-from sfa_tk.estimators.validation import checked_table, is_dask
+from sfa_tk.estimators.dask_source import gathered, source_of
+from sfa_tk.estimators.validation import checked_table
 
 _CHECKS = {"times": as_times, "groups": as_groups, "weights": as_weights}
+
+
+# With metadata routing, pipelines and searches hand these on without being asked.
+IN_TIME = {"times": True, "groups": True}
 
 
 def is_sequences(X: Any) -> bool:
@@ -25,7 +31,7 @@ def is_sequences(X: Any) -> bool:
 
 
 def series_source(
-    estimator: Any, X: Any, *, reset: bool, verbose: bool = False, **marks: Any
+    estimator: Any, X: Any, *, reset: bool, verbose: bool = False, **per_row: Any
 ) -> Source:
     """Check a time series, and present it to the engine.
 
@@ -35,7 +41,7 @@ def series_source(
         Its columns are set from `X` with `reset`, and otherwise checked.
     X : table, Dask array, list of them, or 3-D array
     reset, verbose : bool
-    **marks
+    **per_row
         ``times``, ``groups`` and ``weights``, each None or with a value for every row. For several
         sequences they may also have an entry for every sequence. Without ``times``, a data frame's
         time index serves.
@@ -46,12 +52,12 @@ def series_source(
     """
     if is_sequences(X):
         source = _joined_sequences(estimator, X, reset, verbose)
-        marks = {key: flattened(v, [*map(len, X)]) for key, v in marks.items() if v is not None}
+        per_row = {key: flattened(v, [*map(len, X)]) for key, v in per_row.items() if v is not None}
     else:
         source = _indexed_source(estimator, X, reset, verbose)
     checked: dict[str, Any] = {
-        key: _CHECKS[key](value.compute() if is_dask(value) else value, len(source))
-        for key, value in marks.items()
+        key: _CHECKS[key](gathered(value), len(source))
+        for key, value in per_row.items()
         if value is not None
     }
     return replace(source, **checked) if checked else source
@@ -68,6 +74,31 @@ def flattened(value: Any, lengths: list[int]) -> Any:
             "it has rows."
         )
     return np.concatenate([np.broadcast_to(e, n) for e, n in zip(entries, lengths) if n])
+
+
+def each_sequence(X: Any, times: Any, groups: Any) -> Iterator[tuple[Any, dict[str, Any]]]:
+    """Yield each of several sequences with its own ``times`` and ``groups``, as keywords."""
+    lengths = [len(x) for x in X]
+    own = (_of_each(values, lengths) for values in (times, groups))
+    for x, own_times, own_groups in zip(X, *own):
+        yield x, {"times": own_times, "groups": own_groups}
+
+
+def split(values: Any, lengths: list[int]) -> list[Any]:
+    """Cut values with an entry for each row into one piece for each sequence."""
+    return [values[end - length : end] for length, end in zip(lengths, accumulate(lengths))]
+
+
+def _of_each(values: Any, lengths: list[int]) -> list[Any]:
+    """Return the times or groups of each sequence. Dates keep their time zone."""
+    if values is None:
+        return [None] * len(lengths)
+    flat = flattened(values, lengths)
+    if len(flat) != sum(lengths):
+        raise ValueError("times and groups need one value for each row of X.")
+    if flat is not values and all(np.ndim(entry) for entry in values):
+        return list(values)
+    return split(getattr(flat, "array", flat), lengths)
 
 
 def _indexed_source(estimator: Any, X: Any, reset: bool, verbose: bool) -> Source:

@@ -3,38 +3,38 @@
 from __future__ import annotations
 
 from functools import partial
-from itertools import accumulate
-from typing import Any
+from typing import Any, overload
 
 import numpy as np
-from sklearn.base import TransformerMixin
 
 from sfa_tk.core.engine.feature_map import FeatureMap
 from sfa_tk.core.engine.timeline import Timeline, ages
 from sfa_tk.core.inputs.clock import steps_between
+from sfa_tk.core.inputs.missing import blanked, without_marks
 from sfa_tk.core.inputs.tables import as_table
-from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.inputs.views import Array, Mapped, Table
 from sfa_tk.core.series.outputs import delayed_outputs
+from sfa_tk.estimators.base import TransformerMixin
 from sfa_tk.estimators.dask_source import applied, with_neighbours
-from sfa_tk.estimators.sequences import flattened, is_sequences, series_source
-from sfa_tk.estimators.validation import checked_table, is_dask
+from sfa_tk.estimators.sequences import each_sequence, is_sequences, series_source
+from sfa_tk.estimators.validation import is_dask
 
 
 class OneTable(TransformerMixin):
     """Holds the transform of a single table, which scikit-learn wraps for ``set_output``."""
 
+    missing_marks_: Array
     _model: FeatureMap
     _timeline: Timeline
 
     def transform(self, X: Any, *, times: Any = None, groups: Any = None) -> Any:
         """Return the outputs for one table."""
         model, timeline = self._model, self._timeline
-        if not timeline.delays and not is_dask(X):
-            return model.apply(checked_table(self, X, reset=False), "X", gaps=True)
         if not timeline.delays:
-            function = partial(model.apply, gaps=True)
+            function = partial(_row_outputs, model, self.missing_marks_)
             return applied(self, X, function, lambda: np.empty((0, len(model.weights))))
         source = series_source(self, X, reset=False, times=times, groups=groups)
+        source = without_marks(source, self.missing_marks_)
         timeline, source, order = timeline.aligned(source)
         steps = steps_between(source, timeline.interval, 2)
         unasked = timeline.interval and times is None and not self._timeline.interval
@@ -57,7 +57,13 @@ class EachSequence:
     n_components_: int
     _timeline: Timeline
 
-    def transform(self, X: Any, *, times: Any = None, groups: Any = None) -> Any:
+    @overload
+    def transform(  # type: ignore[overload-overlap]
+        self, X: list[Array], *, times: Any = None, groups: Any = None
+    ) -> list[Array]: ...
+    @overload
+    def transform(self, X: object, *, times: Any = None, groups: Any = None) -> Array: ...
+    def transform(self, X: Any, *, times: Any = None, groups: Any = None) -> Array | list[Array]:
         """Return the slow features of each row, and NaN for a row with a missing value.
 
         With delays, the first rows of a stretch lack a full history. They take the first complete
@@ -83,18 +89,21 @@ class EachSequence:
                     "Pass the earlier rows too."
                 )
             return y
-        lengths = [len(x) for x in X]
-        marks = {"times": flattened(times, lengths), "groups": flattened(groups, lengths)}
-        outputs = []
-        for x, end in zip(X, accumulate(lengths)):
-            own = {key: m[end - len(x) : end] for key, m in marks.items() if m is not None}
-            outputs.append(one(x, **own) if len(x) else np.empty((0, self.n_components_)))
+        outputs = [
+            one(x, **own) if len(x) else np.empty((0, self.n_components_))
+            for x, own in each_sequence(X, times, groups)
+        ]
         return outputs if isinstance(X, (list, tuple)) else np.stack(outputs)
 
-    def fit_transform(self: Any, X: Any, y: Any = None, **marks: Any) -> Any:
+    def fit_transform(self: Any, X: Any, y: Any = None, **fit_params: Any) -> Array:
         """Fit to `X`, then transform it. The keywords are those of `fit`."""
-        self.fit(X, **marks)
-        return self.transform(X, times=marks.get("times"), groups=marks.get("groups"))
+        self.fit(X, **fit_params)
+        return self.transform(X, times=fit_params.get("times"), groups=fit_params.get("groups"))
+
+
+def _row_outputs(model: FeatureMap, marks: Array, x: Table, name: str) -> Array:
+    x = Mapped(x, partial(blanked, marks), x.shape[1]) if len(marks) else x
+    return model.apply(x, name, gaps=True)
 
 
 def _block_outputs(model: FeatureMap, timeline: Timeline, rows: Array, steps: Array) -> Array:

@@ -5,10 +5,9 @@ from __future__ import annotations
 import copy
 import warnings
 from dataclasses import replace
-from typing import Any
+from typing import TYPE_CHECKING, Any, ClassVar
 
 import numpy as np
-from sklearn.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin
 from sklearn.exceptions import NotFittedError
 from sklearn.utils.metaestimators import available_if
 
@@ -20,9 +19,11 @@ from sfa_tk.core.engine.monomials import (
     input_forms,
     require_affordable,
 )
+from sfa_tk.core.engine.rounding import drowns
 from sfa_tk.core.engine.spaces import Polynomial, Space
 from sfa_tk.core.engine.timeline import Timeline
 from sfa_tk.core.inputs.checks import as_count
+from sfa_tk.core.inputs.missing import Findings, described, gap_warning, given_marks, without_marks
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.tables import as_table
 from sfa_tk.core.inputs.views import Array
@@ -30,18 +31,13 @@ from sfa_tk.core.runtime.threads import lock_of
 from sfa_tk.core.series.outputs import measured_deltas, timescales
 from sfa_tk.core.series.train import NoPairs, Series, SeriesFit
 from sfa_tk.core.targets.train import as_shrinkage
-from sfa_tk.estimators.sequences import is_sequences, series_source
+from sfa_tk.estimators.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin
+from sfa_tk.estimators.sequences import IN_TIME, is_sequences, series_source
 from sfa_tk.estimators.series_transform import EachSequence, OneTable
 from sfa_tk.estimators.validation import fitted_names
 
-# What a solve sets, and partial_fit outdates.
-_SOLVED = frozenset(
-    {
-        *("_model", "_timeline", "_mixing", "_n_features_out", "n_components_", "components_"),
-        *("mean_", "whitening_", "expansion_mean_", "delta_values_", "timescales_", "shrinkage_"),
-        *("correlations_", "n_samples_used_", "n_pairs_used_", "n_missing_", "time_step_"),
-    }
-)
+# What a solve sets, and partial_fit outdates, beside the attributes that end in an underscore.
+_PRIVATE_RESULTS = ("_model", "_timeline", "_mixing", "_n_features_out")
 
 
 class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator):
@@ -69,6 +65,9 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
         A ridge that keeps the outputs from tracing slow curves through noise. ``"auto"`` is 0 with
         five pairs of rows for each monomial, and with fewer is chosen on held-out stretches. Above
         0, the order of the outputs weighs their slowness against the size of their weights.
+    missing_values : "auto", None, float or list of float, default="auto"
+        Numbers that stand for a missing value, as NaN always does. ``"auto"`` recognises such a
+        mark by the evidence, one exact value far from the rest of its column, and reports it.
     max_xp_dim : int, default=20000
         The largest number of monomials that is accepted.
     verbose : bool, default=False
@@ -88,7 +87,9 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
     n_samples_used_, n_pairs_used_ : int
         The rows and the pairs of rows that the fit rests on.
     n_missing_ : ndarray of shape (n_features_in_,)
-        The NaNs in each column.
+        The NaNs and marks in each column.
+    missing_marks_ : ndarray of shape (n_marks, n_features_in_)
+        Each row holds one mark for missing values, and NaN in the columns where it is data.
     time_step_ : float or None
         The usual time between two rows, in seconds for dates; None without times.
     mean_ : ndarray of shape (n_features_in_ * (delays + 1),)
@@ -115,6 +116,26 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
     1.0
     """
 
+    delta_values_: Array
+    timescales_: Array
+    correlations_: Array
+    shrinkage_: float
+    n_samples_used_: int
+    n_pairs_used_: int
+    n_missing_: Array
+    time_step_: float | None
+    mean_: Array
+    components_: Array
+    whitening_: Array
+    expansion_mean_: Array
+    n_components_: int
+    missing_marks_: Array
+
+    __metadata_request__fit: ClassVar = IN_TIME
+    __metadata_request__partial_fit: ClassVar = IN_TIME
+    __metadata_request__transform: ClassVar = IN_TIME
+    __metadata_request__score: ClassVar = IN_TIME
+
     def __init__(
         self,
         n_components: int | None = None,
@@ -125,6 +146,7 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
         delays: int = 0,
         delay_step: int = 1,
         shrinkage: float | str = "auto",
+        missing_values: Any = "auto",
         max_xp_dim: int = MAX_EXPANDED_DIM,
         verbose: bool = False,
     ) -> None:
@@ -135,6 +157,7 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
         self.delays = delays
         self.delay_step = delay_step
         self.shrinkage = shrinkage
+        self.missing_values = missing_values
         self.max_xp_dim = max_xp_dim
         self.verbose = verbose
 
@@ -157,8 +180,8 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
         sample_weight : array_like of shape (n_samples,), optional
             A pair weighs the harmonic mean of its rows, and a row of weight 0 is a gap.
         times : array_like of shape (n_samples,), optional
-            Numbers or dates; by default a data frame's time index. Absent rows are then gaps, and
-            a new sequence starts where the clock goes back.
+            Numbers or dates; by default a data frame's time index. Absent rows are then gaps,
+            shuffled rows are sorted, and a new sequence starts where the clock goes back.
         groups : array_like of shape (n_samples,), optional
             The rows with one label form one sequence.
 
@@ -167,8 +190,7 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
         self
         """
         draft = copy.copy(self)
-        marks = {"times": times, "groups": groups, "weights": sample_weight}
-        source = series_source(draft, X, reset=True, verbose=self.verbose, **marks)
+        source = draft._source(X, sample_weight, times, groups, reset=True)
         if source.weights is not None and not source.weights.any():
             raise ValueError("Every sample_weight is zero. Give some rows a weight above zero.")
         series, solution = draft._fitted(source, indexed=times is None and source.times is not None)
@@ -214,8 +236,7 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
                     "Save it with resumable=True, or start again with a clone."
                 )
             draft = self if earlier else copy.copy(self)
-            marks = {"times": times, "groups": groups, "weights": sample_weight}
-            source = series_source(draft, X, reset=not earlier, verbose=self.verbose, **marks)
+            source = draft._source(X, sample_weight, times, groups, reset=not earlier)
             if not (new_sequence or is_sequences(X)):
                 source.starts = ()
             draft._keep(draft._planned(earlier, whole=False).add(source))
@@ -245,8 +266,8 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
             over its variance there. White noise scores -2, and nothing scores above 0.
         """
         model, timeline = self._model, self._timeline
-        marks = {"times": times, "groups": groups, "weights": sample_weight}
-        source = series_source(self, X, reset=False, **marks)
+        source = self._source(X, sample_weight, times, groups, reset=False)
+        source = without_marks(source, self.missing_marks_)
         return -float(measured_deltas(model, timeline, source).mean())
 
     @available_if(lambda self: self._degree == 1)
@@ -283,6 +304,10 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
         weights = with_constant(self.components_, self.expansion_mean_)
         return input_forms(weights, self.mean_, self.whitening_)
 
+    def _source(self, X: Any, weights: Any, times: Any, groups: Any, reset: bool) -> Source:
+        per_row = {"times": times, "groups": groups, "weights": weights}
+        return series_source(self, X, reset=reset, verbose=self.verbose, **per_row)
+
     def _fitted(self, source: Source, indexed: bool) -> tuple[Series, SeriesFit]:
         try:
             return self._planned(None, whole=True).fit(source)
@@ -312,25 +337,27 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
                 f"delays, {lower}" if delays else lower,
                 "max_xp_dim",
             )
+        marks = given_marks(self.missing_values, self.n_features_in_)
         if earlier is None:
-            return Series(timeline, degree, count, n_pca, shrinkage)
+            return Series(timeline, degree, count, n_pca, shrinkage, marks)
         if earlier.is_closed or (earlier.timeline, earlier.degree) != (timeline, degree):
             raise ValueError(
                 "partial_fit cannot continue after degree, lag or the delays have changed, or "
                 "after a fit above degree 1 that dropped components, for n_pca or as largely "
                 "redundant. Start again with a clone, and use partial_fit throughout."
             )
-        return Series(timeline, degree, count, n_pca, shrinkage, earlier.eps, earlier.stream)
+        return Series(timeline, degree, count, n_pca, shrinkage, marks, earlier.eps, earlier.stream)
 
     def _keep(self, series: Series) -> None:
         if "_model" in self.__dict__:
-            self.__dict__ = {key: value for key, value in vars(self).items() if key not in _SOLVED}
+            self.__dict__ = {key: value for key, value in vars(self).items() if not _is_result(key)}
         self._series = series
 
     def _adopt(self, solution: SeriesFit) -> None:
         """Set the fitted attributes."""
-        (model, deltas, covariances), deviations, shrinkage, usage, timeline = solution
+        (model, deltas, covariances), deviations, shrinkage, usage, timeline, found = solution
         _require_components(self._series.n_components, len(deltas))
+        self._report_far_values(found, usage.rows)
         complaint = usage.complaint(fitted_names(self), timeline.history)
         if complaint:
             warnings.warn(complaint, stacklevel=3)
@@ -345,10 +372,23 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
         self._timeline, self._mixing = timeline, covariances[:columns]
         self.correlations_ = self._mixing.T / np.where(deviations, deviations, np.inf)[:columns]
         self.delta_values_, self.timescales_ = deltas, timescales(deltas, timeline.lag)
-        self.shrinkage_, self.time_step_ = shrinkage, timeline.interval and abs(timeline.interval)
+        self.shrinkage_, self.time_step_ = shrinkage, timeline.time_step
         self.n_samples_used_, self.n_pairs_used_ = usage.rows, usage.pairs
-        self.n_missing_ = usage.missing
+        self.n_missing_, self.missing_marks_ = usage.missing, found.marks
         self._set_model(model)
+
+    def _report_far_values(self, found: Findings, rows: int) -> None:
+        if found.cells:
+            warnings.warn(gap_warning(found.cells, fitted_names(self)), stacklevel=4)
+        if found.spikes:
+            worst = max(found.spikes, key=lambda far: far.distance)
+            message = (
+                "X has spikes that outweigh all its other rows, such as "
+                f"{described([worst], fitted_names(self))}. If they are faults, make them NaN."
+            )
+            if drowns(worst.distance, self._series.degree, rows):
+                raise ValueError(message)
+            warnings.warn(message, stacklevel=4)
 
     def _set_model(self, model: FeatureMap) -> None:
         space, mean, self.components_ = model
@@ -359,9 +399,9 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
             self.mean_ = mean
         self._model = model
 
-    def __getattr__(self, name: str) -> Any:
+    def _solved(self, name: str) -> Any:
         """Solve when a result is first needed after `partial_fit`, which thus stays cheap."""
-        if name in _SOLVED:
+        if _is_result(name):
             with lock_of(self):
                 if not self.__sklearn_is_fitted__():
                     raise NotFittedError("This SFA is not fitted yet. Call fit or partial_fit.")
@@ -374,6 +414,9 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
                 if name in self.__dict__:
                     return self.__dict__[name]
         raise AttributeError(f"This {type(self).__name__} has no attribute {name!r}.")
+
+    if not TYPE_CHECKING:  # A type checker would take any misspelt attribute for a solved one.
+        __getattr__ = _solved
 
     @property
     def _degree(self) -> int:
@@ -389,6 +432,10 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = True
         return tags
+
+
+def _is_result(name: str) -> bool:
+    return name in _PRIVATE_RESULTS or (name in SFA.__annotations__ and name.endswith("_"))
 
 
 def _require_components(count: int | None, available: int) -> None:

@@ -7,16 +7,16 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.engine.moments import Moments, Sums
+from sfa_tk.core.engine.moments import NO_SUMS, Moments, Sums
 from sfa_tk.core.engine.monomials import expanded_dim
-from sfa_tk.core.engine.outliers import Outlier
 from sfa_tk.core.engine.stream import Stream
 from sfa_tk.core.engine.timeline import Timeline, Usage
 from sfa_tk.core.engine.whitening import Whitening
+from sfa_tk.core.inputs.missing import Findings
 from sfa_tk.core.inputs.source import Source, joined
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.series.outputs import timescales
-from sfa_tk.core.series.train import Measured, Series
+from sfa_tk.core.series.train import Measured, Series, Summed
 from sfa_tk.files import schema as s
 from sfa_tk.files.estimators import Kind
 from sfa_tk.files.feature_maps import DEGREE, FEATURE_MAP
@@ -26,9 +26,17 @@ _TIMELINE = s.Table(
     s.Entry("delays", s.Count(0)),
     s.Entry("delay_step", s.Count()),
     s.Entry("time_step", s.Nullable(s.Number(-math.inf)), "interval"),
+    s.Entry("rows_per_tick", s.Number(1), since=3, older=1.0),
     s.Size("width", lambda known: known["columns"] * (known["delays"] + 1)),
     build=Timeline,
 )
+
+_MARKS = s.Floats("n_marks", "columns", gaps=True, empty=True)
+
+
+def _no_rows(known: s.Known) -> Array:
+    return np.zeros((0, known["columns"]))
+
 
 _MODEL = s.Table(
     s.Part("_timeline", _TIMELINE),
@@ -40,6 +48,7 @@ _MODEL = s.Table(
     s.Entry("rows_used", s.Count(), "n_samples_used_"),
     s.Entry("pairs_used", s.Count(), "n_pairs_used_"),
     s.Entry("missing", s.Values("columns", kinds="i"), "n_missing_"),
+    s.Entry("marks", _MARKS, "missing_marks_", since=3, older=_no_rows),
 )
 
 
@@ -47,7 +56,7 @@ def _complete(estimator: Any) -> None:
     timeline = estimator._timeline
     estimator._set_model(estimator._model)
     estimator.timescales_ = timescales(estimator.delta_values_, timeline.lag)
-    estimator.time_step_ = timeline.interval and abs(timeline.interval)
+    estimator.time_step_ = timeline.time_step
 
 
 def _row_fields(source: Source) -> s.Record:
@@ -77,29 +86,20 @@ _MOMENTS = s.Table(
     build=Moments,
 )
 
-_OUTLIER = s.Table(
-    s.Entry("distance", s.Number()),
-    s.Entry("value", s.Number(-math.inf)),
-    s.Entry("place", s.Text()),
-    s.Entry("column", s.Count(0)),
-    build=Outlier,
-)
-
 _STEPS = (
     s.Size("dim_and_1", lambda known: known["dim"] + 1),
     s.Entry("steps", s.Floats("dim_and_1", "dim_and_1"), "edges"),
 )
 
 
-def _sums(signal: Moments, outlier: Outlier | None, edges: Array | None = None) -> Sums:
-    return Sums(signal, np.zeros((1, 1)) if edges is None else edges, outlier)
+def _sums(signal: Moments, edges: Array = NO_SUMS.edges) -> Sums:
+    return Sums(signal, edges)
 
 
 _INPUT_SUMS = s.Table(
     s.Size("dim", "width"),
     s.Part("signal", _MOMENTS),
     s.When(lambda known: known["degree"] == 1, *_STEPS),
-    s.Entry("outlier", s.Nullable(_OUTLIER)),
     build=_sums,
 )
 
@@ -107,7 +107,6 @@ _MONOMIAL_SUMS = s.Table(
     s.Size("dim", lambda known: expanded_dim(known["width"], known["degree"])),
     s.Part("signal", _MOMENTS),
     *_STEPS,
-    s.Entry("outlier", s.Nullable(_OUTLIER)),
     build=Sums,
 )
 
@@ -121,7 +120,7 @@ _BASIS = s.Table(
     build=Whitening,
 )
 
-_MONOMIALS = s.Table(s.Part("basis", _BASIS), s.Part("sums", _MONOMIAL_SUMS))
+_MONOMIALS = s.Table(s.Part("basis", _BASIS), s.Part("monomials", _MONOMIAL_SUMS))
 
 _USAGE = s.Table(
     s.Entry("rows_given", s.Count(), "given"),
@@ -132,9 +131,21 @@ _USAGE = s.Table(
     build=Usage,
 )
 
-_SUMMED = s.Table(
+
+def _one_timeline(known: s.Known) -> Timeline:
+    return Timeline(*(known[key] for key in ("lag", "delays", "delay_step", "time_step")))
+
+
+def _measured(tail: Source, expanded: s.Record | None, **fields: Any) -> Measured:
+    tail.context = np.ones(len(tail), dtype=bool)
+    return Measured(tail=tail, **fields, **(expanded or {}))
+
+
+_MEASURED = s.Table(
+    # Format 2 has sums for one interval only, which stands among the settings.
+    s.Entry("clock", _TIMELINE, "timeline", since=3, older=_one_timeline),
     s.Entry("inputs", _INPUT_SUMS),
-    s.Entry("monomials", s.Nullable(_MONOMIALS)),
+    s.Entry("monomials", s.Nullable(_MONOMIALS), "expanded"),
     s.Require(
         "monomials",
         "be null at degree 1, and only then",
@@ -142,7 +153,29 @@ _SUMMED = s.Table(
     ),
     s.Part("usage", _USAGE),
     s.Entry("last_rows", _ROWS, "tail"),
-    split=lambda measured: {**measured._asdict(), "monomials": measured.basis and measured},
+    split=lambda measured: {**measured._asdict(), "expanded": measured.basis and measured},
+    build=_measured,
+)
+
+
+def _summed(first: Measured, others: list[Measured], marks: Array, sample: Array) -> Summed:
+    return Summed([first, *others], Findings(marks), sample)
+
+
+def _summed_fields(summed: Summed) -> s.Record:
+    (first, *others), found, sample = summed
+    return {"first": first, "others": others, "marks": found.marks, "sample": sample}
+
+
+_SUMMED = s.Table(
+    s.Part("first", _MEASURED),
+    s.Entry("other_steps", s.ListOf(_MEASURED, least=0), "others", since=3, older=()),
+    s.Entry("marks", _MARKS, since=3, older=_no_rows),
+    s.Entry(
+        "sample", s.Floats("n_sample", "columns", gaps=True, empty=True), since=3, older=_no_rows
+    ),
+    split=_summed_fields,
+    build=_summed,
 )
 
 
@@ -156,7 +189,6 @@ def _training_fields(estimator: Any) -> s.Record:
     measured, waiting = series.stream.measured, series.stream.waiting
     return {
         **series._asdict(),
-        "timeline": (measured or series).timeline,
         "eps": np.broadcast_to(series.eps, estimator.n_features_in_),
         "summed": measured,
         "waiting": joined(waiting) if waiting else None,
@@ -164,19 +196,10 @@ def _training_fields(estimator: Any) -> s.Record:
 
 
 def _training_attributes(
-    timeline: Timeline, summed: s.Record | None, waiting: Source | None, **settings: Any
+    timeline: Timeline, summed: Summed | None, waiting: Source | None, **settings: Any
 ) -> s.Record:
-    stream = Stream(summed and _measured(timeline, **summed))
-    stream = stream.holding(waiting) if waiting else stream
+    stream = Stream(summed).holding(waiting) if waiting else Stream(summed)
     return {"_series": Series(timeline._replace(interval=None), stream=stream, **settings)}
-
-
-def _measured(
-    timeline: Timeline, inputs: Sums, monomials: s.Record | None, usage: Usage, tail: Source
-) -> Measured:
-    tail.context = np.ones(len(tail), dtype=bool)
-    features = monomials or {"basis": None, "sums": inputs}
-    return Measured(inputs, features["basis"], features["sums"], usage, timeline, tail)
 
 
 _TRAINING = s.Table(
@@ -185,6 +208,9 @@ _TRAINING = s.Table(
     s.Entry("outputs", s.Nullable(s.Count()), "n_components"),
     s.Entry("principal_components", s.Nullable(s.Count(1, "width")), "n_pca"),
     s.Entry("shrinkage", s.Nullable(s.Number())),
+    s.Entry(
+        "given_marks", s.Nullable(s.Floats("n_given", "columns", empty=True)), "marks", since=3
+    ),
     s.Entry("precision", s.Floats("columns"), "eps"),
     s.Entry("summed", s.Nullable(_SUMMED)),
     s.Entry("waiting", s.Nullable(_ROWS)),

@@ -48,7 +48,7 @@ def nl_regress(hdl: SFAHandle, x: ArrayLike, func: ArrayLike) -> tuple[Array, Ar
     table = matching_table(hdl, x, "x", len(hdl.avg0))
     target = as_vector(func, "func", len(table))
     space, mean, _ = feature_map(hdl, table, hdl.SF)
-    signal, total, _ = accumulate(Source(table, "x", targets=target[:, None]), space, Targets())
+    signal, total = accumulate(Source(table, "x", targets=target[:, None]), space, Targets())
     cross = (total[0, 1:] - (mean - space.shift) * total[0, 0]) / len(table)
     if hdl.deg == 1:
         # Raw columns may differ too much in scale for a plain pseudo-inverse.

@@ -77,7 +77,7 @@ def test_weights_on_rows_links_and_classes(threads, columns, degree):
     weights, links = rng.random((2, len(x))) * (rng.random((2, len(x))) > 0.1)
     codes = rng.integers(3, size=len(x))
     source = Source(x, "x", weights=weights, links=links, codes=codes)
-    moments, edges, _ = accumulate(source, space, Chain())
+    moments, edges = accumulate(source, space, Chain())
     assert_allclose(moments.mean, np.average(z, 0, weights), atol=1e-10)
     assert_allclose(moments.scatter / moments.n, np.cov(z.T, aweights=weights, ddof=0), atol=1e-10)
     steps = np.diff(z, axis=0)

@@ -240,7 +240,7 @@ def test_what_costs_most_pairs_is_named():
         SFA().fit(frame)
     with pytest.raises(ValueError, match=r"no pair.*Column 'NMHC'"):
         SFA().fit(frame[200:])
-    with pytest.warns(UserWarning, match="Sort or resample"):
+    with pytest.warns(UserWarning, match="Resample the rows"):
         SFA().fit(X, times=np.random.default_rng(0).exponential(size=240).cumsum())
 
 

@@ -1,8 +1,11 @@
 """A saved SFA is small, and goes on training if it was saved for that."""
 
+import warnings
+
 import numpy as np
 import pytest
 from naive import signal
+from numpy.testing import assert_allclose
 from saved_cases import assert_same
 
 from sfa_tk.estimators import SFA, load_model, save_model
@@ -56,9 +59,17 @@ def test_a_model_without_a_solution_is_saved_only_to_go_on(tmp_path):
         save_model(SFA().partial_fit([[1.0, 2.0]]), tmp_path / "model")
 
 
-def test_the_outlier_to_blame_is_remembered(tmp_path):
-    x = signal(5000, 2)
-    x[2500, 0] = -999999
-    save_model(SFA(1, degree=4).partial_fit(x), tmp_path / "state", resumable=True)
-    with pytest.raises(ValueError, match="row 2501"):
-        load_model(tmp_path / "state").transform(x)
+def test_marks_and_a_second_interval_are_remembered(tmp_path):
+    x, times = signal(25_000, 2), np.r_[:5000, 5000 + 60 * np.arange(20_000)]
+    x[::40, 0] = -9999
+    model = SFA(1, degree=2)
+    for rows in np.split(np.arange(25_000), 5):
+        with warnings.catch_warnings():
+            warnings.simplefilter("ignore")
+            save_model(
+                model.partial_fit(x[rows], times=times[rows]), tmp_path / "m", resumable=True
+            )
+        model = load_model(tmp_path / "m")
+    expected = SFA(1, degree=2, missing_values=-9999).fit(x, times=times)
+    assert model.time_step_ == expected.time_step_ == 60
+    assert_allclose(model.transform(x), expected.transform(x), atol=1e-3)

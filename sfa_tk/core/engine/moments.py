@@ -7,7 +7,6 @@ from typing import NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.engine.outliers import Outlier
 from sfa_tk.core.inputs.views import Array
 
 # Picking out columns is faster than a pass over all of them up to this share.
@@ -65,8 +64,6 @@ class Sums(NamedTuple):
 
     signal: Moments
     edges: Array
-    outlier: Outlier | None = None
-    """The cell to blame if the sums turn out to have lost the other rows."""
 
     def merge(self, other: Sums) -> Sums:
         """Return the sums of both signals, with no edge between them."""

@@ -19,7 +19,7 @@ from sfa_tk.core.inputs.clock import (
     usual_interval,
 )
 from sfa_tk.core.inputs.source import Source
-from sfa_tk.core.inputs.tables import complete_rows, scan_blocks
+from sfa_tk.core.inputs.tables import scan, scan_blocks
 from sfa_tk.core.inputs.views import Array, Delayed, Subset, Table
 
 # Fewer rows may be far apart because of gaps, and do not show the pace of their clock.
@@ -70,22 +70,25 @@ class Timeline(NamedTuple):
         """Return the timeline with the pace of these rows, which are in time order."""
         return self._replace(interval=usual_interval(source), rows_per_tick=rows_per_tick(source))
 
+    def is_alike(self, other: Timeline) -> bool:
+        """Tell whether both have the same step from row to row, or either has none."""
+        return not (self.time_step and other.time_step) or is_alike(self.time_step, other.time_step)
+
     def aligned(self, source: Source) -> Arranged:
         """Arrange rows for a fitted model, and warn if they have another pace than it has."""
         timeline, source, order = self.arranged(source)
         own = self.paced(source) if self.interval and len(source) >= _ENOUGH_ROWS else self
-        if not (own.interval and own.time_step and self.interval and self.time_step):
-            return timeline, source, order
-        if not (is_alike(own.time_step, self.time_step) or is_alike(own.interval, self.interval)):
+        if not own.is_alike(self):
             warnings.warn(
                 f"The rows of X are usually {own.time_step:g} apart in time (dates count in "
                 f"seconds), but the training rows were {self.time_step:g} apart, and the model "
                 "holds only for that step. Resample X, or pass times in the unit of training.",
                 stacklevel=2,
             )
-        # Rows that are all faster than those of training are no burst, and follow each other.
-        slower = own.time_step > self.time_step and not is_alike(own.time_step, self.time_step)
-        return (timeline if slower else own), source, order
+        # A clock that ticks more often throughout is no burst. A coarser one shows no gaps.
+        if own.interval and self.interval and not is_alike(own.interval, self.interval):
+            timeline = own if own.is_alike(self) or abs(own.interval / self.interval) < 1 else self
+        return timeline, source, order
 
     def forward(self, source: Source) -> Timeline:
         """Return the timeline with an interval in which time advances, if there are times."""
@@ -101,7 +104,7 @@ class Timeline(NamedTuple):
 
     def _linked_block(self, source: Source) -> Source:
         steps = steps_between(source, self.interval, self.lag + 1)
-        complete, given = complete_rows(source.x, source.name), source.weights
+        (complete, outline), given = scan(source.x, source.name), source.weights
         usable = complete if given is None else complete & (given > 0)
         if self.delays:
             usable = usable & (ages(usable, steps) >= self.history)
@@ -128,7 +131,16 @@ class Timeline(NamedTuple):
         usage = Usage._make(
             [*counts, _missing(Subset(source.x, np.flatnonzero(fresh & ~complete)))]
         )
-        return Linked(x, source.name, (), weights, links=links, verbose=source.verbose, usage=usage)
+        return Linked(
+            x,
+            source.name,
+            (),
+            weights,
+            links=links,
+            verbose=source.verbose,
+            usage=usage,
+            outline=outline,
+        )
 
     def _strands(self, steps: Array) -> tuple[Array, Array]:
         """Return the rows in an order in which partners are neighbours, and which of those are.
@@ -175,7 +187,7 @@ def _ends(links: Array) -> Array:
 
 
 # Nights and weekends may be absent from a log. Beyond this share of late rows, the times are more
-# likely uneven or out of order.
+# likely uneven.
 _MANY_LATE = 0.25
 
 
@@ -215,7 +227,7 @@ class Usage(NamedTuple):
         if self.late > _MANY_LATE * self.given:
             return (
                 f"{used} The times of {self.late:,} rows do not follow those before them at the "
-                "usual interval. Sort or resample the rows, or pass times=np.arange(len(X)) to "
+                "usual interval. Resample the rows, or pass times=np.arange(len(X)) to "
                 "take them as they come."
             )
         return None
@@ -226,6 +238,8 @@ class Linked(Source):
     """A block of rows with their delays, in an order in which partners are neighbours."""
 
     usage: Usage
+    outline: Array
+    """What `scan` gives for the rows without their delays."""
 
 
 def _missing(x: Table) -> Array:

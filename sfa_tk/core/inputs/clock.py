@@ -124,7 +124,7 @@ def _take_turns(source: Source, repeats: Array) -> bool:
     """
     lengths = _tick_lengths(_intervals(source))
     k = int(np.median(lengths[lengths > 1]))
-    rows = repeats[:: 1 + len(repeats) // _SAMPLE] - 1
+    rows = repeats[:: max(len(repeats) // _SAMPLE, 1)] - 1
     rows = rows[rows + k < len(source)]
     if not len(rows):
         return False

@@ -24,6 +24,8 @@ _FAR, _FAR_IF_SINGLE = 4.0, 16.0
 # The range of m values falls short by a factor f with a probability of about f ** (1 - m), so a
 # column with few levels needs a wider gap. These are the odds against chance that are asked for.
 _ODDS = 1000.0
+# A value within this share of the rest is a set point or a stuck reading, however quiet the rest.
+_OTHER_SIZE = 0.1
 # A logger may use two marks on one side, as -999 and -9999. More far values are a real state.
 _MOST_MARKS = 2
 # This many distinct values are kept at each end of a column.
@@ -50,10 +52,15 @@ class Findings(NamedTuple):
 
     marks: Array
     """Shape (marks, columns). Each row holds one mark, and NaN in the columns where it is data."""
-    cells: list[Far]
+    cells: Sequence[Far] = ()
     """Where the marks occur."""
-    spikes: list[Far]
+    spikes: Sequence[Far] = ()
     """Far values that differ from row to row. They are data, but they outweigh their column."""
+
+    def merge(self, other: Findings) -> Findings:
+        """Return the findings in both tables."""
+        marks = np.concatenate([self.marks, other.marks])
+        return Findings(marks, [*self.cells, *other.cells], [*self.spikes, *other.spikes])
 
 
 def missing_marks(
@@ -82,19 +89,16 @@ def missing_marks(
     outline = np.concatenate([outline, earlier])
     suspects = _suspects(outline)
     if not len(suspects):
-        return Findings(outline[:0], [], [])
+        return Findings(np.zeros((0, source.columns)))
     cells, spikes = [], []
     levels = source.reduce(partial(_levels, suspects), _merged_levels)
     levels = _merged_levels(levels, _levels(suspects, Source(earlier, source.name)))
     for column, (values, counts) in zip(suspects, levels):
-        # A single value has no repeats to vouch for it, and any column could bring it by chance.
-        least = max(_FAR_IF_SINGLE, _gap_needed(len(values) - 1, _ODDS * source.columns))
-        for side in _far_sides(int(column), values, counts):
-            clear = [far for far in side if far.rows > 1 or far.distance > least]
+        for side in _far_sides(int(column), values, counts, source.columns):
             if len(side) <= _MOST_MARKS:
-                cells += clear
+                cells += side
             elif all(far.rows == 1 for far in side):
-                spikes += clear
+                spikes += side
     lows, highs = np.fmin.reduce(outline), np.fmax.reduce(outline)
     marks = np.array(sorted({far.value for far in cells}))[:, None]
     beyond = np.maximum(lows - marks, marks - highs)
@@ -103,6 +107,7 @@ def missing_marks(
         applies[marks[:, 0] == far.value, far.column] = True
     marks = np.where(applies, marks, np.nan)
     counts = source.reduce(partial(_occurrences, marks), operator.add) if cells else marks
+    counts += _occurrences(marks, Source(earlier, source.name)) if cells else 0
     distances = {(far.column, far.value): far.distance for far in cells}
     found = ((int(j), float(marks[i, j]), int(counts[i, j])) for i, j in np.argwhere(counts))
     return Findings(marks, [Far(*cell, distances.get(cell[:2], 0.0)) for cell in found], spikes)
@@ -115,7 +120,8 @@ def given_marks(missing_values: Any, columns: int) -> Array | None:
     values = np.ravel(np.nan if missing_values is None else missing_values)
     if values.dtype.kind not in "fiu" or np.isinf(values).any():
         raise ValueError(
-            f"missing_values must be 'auto', None, a number or a list of numbers, not {missing_values!r}."
+            "missing_values must be 'auto', None, a number or a list of numbers, "
+            f"not {missing_values!r}."
         )
     return np.outer(values[values == values], np.ones(columns))
 
@@ -193,28 +199,26 @@ def _ends(levels: Array) -> Array:
     return np.delete(levels, slice(_OUTER, -_OUTER), axis=1)
 
 
-def _gap_needed(levels: Any, odds: float) -> Any:
-    """Return the gap, in ranges of a rest with these `levels`, that chance gives at these odds."""
-    return odds ** (1 / np.maximum(levels - 1, 1))
-
-
-def _far_sides(column: int, values: Array, counts: Array) -> Iterator[list[Far]]:
+def _far_sides(column: int, values: Array, counts: Array, columns: int) -> Iterator[list[Far]]:
     """Yield the values below and above the narrowest run of levels that all others are far from."""
     first, last = np.triu_indices(len(values), 1)
-    widths = values[last] - values[first]
+    spans, widths = last - first, values[last] - values[first]
     gaps = np.diff(values, prepend=-np.inf, append=np.inf)
-    needed = np.maximum(_FAR, _gap_needed(last - first + 1, _ODDS)) * widths
+    needed = np.maximum(_FAR, _ODDS ** (1 / spans)) * widths
     # The rest must hold most of the levels, or two marks would make all data look far.
-    apart = (np.minimum(gaps[first], gaps[last + 1]) > needed) & (
-        2 * (last - first + 1) > len(values)
-    )
-    if apart.any():
-        best = np.where(apart, widths, np.inf).argmin()
-        low, high = values[first[best]], values[last[best]]
-        distances = np.maximum(low - values, values - high) / widths[best]
-        for side in (values < low, values > high):
-            cells = zip(*(v[side & (values != 0)].tolist() for v in (values, counts, distances)))
-            yield [Far(column, value, int(rows), distance) for value, rows, distance in cells]
+    apart = (np.minimum(gaps[first], gaps[last + 1]) > needed) & (2 * spans + 2 > len(values))
+    if not apart.any():
+        return
+    best = np.where(apart, widths, np.inf).argmin()
+    beyond = np.maximum(values[first[best]] - values, values - values[last[best]])
+    distances = beyond / widths[best]
+    # A single value has no repeats to vouch for it, and any column could bring it by chance.
+    if_single = max(_FAR_IF_SINGLE, (_ODDS * columns) ** (1 / spans[best]))
+    far = (values != 0) & (beyond > _OTHER_SIZE * np.abs(values))
+    far &= (counts > 1) | (distances > if_single)
+    for side in (values < values[first[best]], values > values[last[best]]):
+        cells = zip(*(array[side & far].tolist() for array in (values, counts, distances)))
+        yield [Far(column, value, int(rows), distance) for value, rows, distance in cells]
 
 
 def _occurrences(marks: Array, block: Source) -> Array:

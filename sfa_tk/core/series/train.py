@@ -14,40 +14,54 @@ from sfa_tk.core.engine.accumulate import accumulate
 from sfa_tk.core.engine.graphs import Chain, Graph, Targets
 from sfa_tk.core.engine.moments import NO_SUMS, Moments, Sums
 from sfa_tk.core.engine.monomials import expanded_dim
-from sfa_tk.core.engine.outliers import Outlier, farthest_outlier, report_outlier
 from sfa_tk.core.engine.rebase import carried_over, carried_weights, is_outgrown
-from sfa_tk.core.engine.spaces import Polynomial
+from sfa_tk.core.engine.spaces import Polynomial, Space
 from sfa_tk.core.engine.stream import Stream
 from sfa_tk.core.engine.timeline import Timeline, Usage
 from sfa_tk.core.engine.whitening import (
+    Spread,
     Whitening,
     along_correlations,
-    column_deviations,
     spanning,
     spread_of,
     whiten,
 )
+from sfa_tk.core.inputs.missing import Findings, blanked, described, missing_marks, without_marks
 from sfa_tk.core.inputs.source import Source, joined
 from sfa_tk.core.inputs.views import EPS, Array, coarser
+from sfa_tk.core.series.stretches import held_out_shrinkage
 
 # With this many pairs for each dimension, shrinkage no longer gains anything.
 PLENTY = 5
-# Sums that partial_fit can add to must span redundant directions too. fit pays for them as long
-# as they no more than double a dimension that is beyond this.
+# Sums that partial_fit can add to must span redundant directions too. fit spans them if that gives
+# at most this many monomials, or at most twice as many as it needs.
 _CHEAP_DIM = 500
+# This many of the first rows are kept, to tell marks for missing values from data later on.
+_SAMPLE_ROWS = 64
 
 
 class Measured(NamedTuple):
-    """What is kept of the rows that have been summed."""
+    """The sums over the rows that follow each other at one interval."""
 
-    inputs: Sums
-    """Of the columns and their delays."""
-    basis: Whitening | None
-    """The components whose monomials were summed; None where the columns themselves serve."""
-    sums: Sums
-    usage: Usage
     timeline: Timeline
     tail: Source
+    """The last rows, which the next chunk joins up with."""
+    usage: Usage
+    inputs: Sums
+    """Of the columns and their delays."""
+    basis: Whitening | None = None
+    """The components whose monomials were summed. It is None at degree 1."""
+    monomials: Sums = NO_SUMS
+
+
+class Summed(NamedTuple):
+    """What is kept of the rows that have been let go of."""
+
+    paces: list[Measured]
+    """One for each interval that some chunks had. The one with most pairs makes the model."""
+    found: Findings
+    sample: Array
+    """Some of the first rows, beside which later marks for missing values stand out."""
 
 
 class SeriesFit(NamedTuple):
@@ -59,6 +73,7 @@ class SeriesFit(NamedTuple):
     shrinkage: float
     usage: Usage
     timeline: Timeline
+    found: Findings
 
 
 class Series(NamedTuple):
@@ -73,13 +88,15 @@ class Series(NamedTuple):
     n_pca: int | None
     shrinkage: float | None
     """None to choose it."""
+    marks: Array | None = None
+    """The marks for missing values, or None to recognise them."""
     eps: Any = EPS
     stream: Stream = Stream()
 
     @property
     def is_closed(self) -> bool:
         """Whether `fit` has summed only some components, which later rows cannot add to."""
-        basis = self.stream.measured and self.stream.measured.basis
+        basis = self.stream.measured and self.stream.measured.paces[0].basis
         return bool(basis) and len(basis.W) < len(basis.mean)
 
     def add(self, chunk: Source) -> Series:
@@ -92,38 +109,38 @@ class Series(NamedTuple):
     def fit(self, source: Source) -> tuple[Series, SeriesFit]:
         """Return the series of a source that is complete, and its solution."""
         series = self._replace(eps=source.eps)
-        measured = series._measure(None, source, whole=True)
-        stream = Stream(measured) if measured else Stream().holding(source.copied())
+        summed = series._measure(None, source, whole=True)
+        stream = Stream(summed) if summed else Stream().holding(source.copied())
         series = series._replace(stream=stream)
-        return series, series.solve(source)
+        return series, series._from_sums(summed, source) if summed else series._from_rows()
 
-    def solve(self, source: Source | None = None) -> SeriesFit:
-        """Return the slow features. `source` holds all rows, if they are still at hand."""
-        measured = self.stream.total(self._measure)
-        if measured is None:
-            at_hand = source if type(source) is Source else joined(self.stream.waiting)
-            return self._solved_from_rows(at_hand)
-        inputs, basis, sums, usage, timeline, _ = measured
-        white = self._whitened(_per_row(inputs, usage).signal, inputs.outlier)
-        sums = _per_row(sums, usage)
-        small = carried_over(sums, basis, white, self.degree)
-        features = slow_polynomials(
-            small, white, self.degree, self.n_components, self.shrinkage or 0.0
-        )
+    def solve(self) -> SeriesFit:
+        """Return the slow features of all chunks so far."""
+        summed = self.stream.total(self._measure)
+        return self._from_sums(summed, None) if summed else self._from_rows()
+
+    def _from_sums(self, summed: Summed, source: Source | None) -> SeriesFit:
+        """Solve for plenty of rows. `source` holds them all, if they are still at hand."""
+        timeline, _, usage, inputs, basis, sums = max(summed.paces, key=lambda p: p.usage.pairs)
+        inputs, shrinkage = _per_row(inputs, usage), self.shrinkage or 0.0
+        sums = _per_row(sums, usage) if basis else inputs
+        white = self._whitened(inputs.signal)
+        in_white = carried_over(sums, basis, white, self.degree)
+        features = slow_polynomials(in_white, white, self.degree, self.n_components, shrinkage)
         if self.n_pca and basis and source:
-            linked = timeline.linked(timeline.arranged(source)[1])
-            features = _with_all_covariances(features, linked, usage)
+            rows = timeline.arranged(without_marks(source, summed.found.marks))[1]
+            features = _with_all_covariances(features, timeline.linked(rows), usage)
         elif self.n_pca and basis:
             weights = carried_weights(features.model.weights, white, basis, self.degree)
             with_basis = sums.signal.covariance()[: len(basis.W)] @ weights.T
             features = features._replace(covariances=basis.DW @ with_basis)
-        return SeriesFit(features, white.deviations, self.shrinkage or 0.0, usage, timeline)
+        return SeriesFit(features, white.deviations, shrinkage, usage, timeline, summed.found)
 
-    def _solved_from_rows(self, source: Source) -> SeriesFit:
-        """Solve for rows that are few, maybe fewer than the columns, and all at hand."""
-        from sfa_tk.core.series.stretches import held_out_shrinkage
-
-        timeline, source, _ = self.timeline.arranged(source)
+    def _from_rows(self) -> SeriesFit:
+        """Solve for the waiting rows, which are few, and may be fewer than the columns."""
+        source = joined(self.stream.waiting)
+        found = missing_marks(source) if self.marks is None else Findings(self.marks)
+        timeline, source, _ = self._arranged(self.timeline, without_marks(source, found.marks))
         linked = timeline.linked(source)
         usage = Usage.of(linked)
         if not usage.pairs:
@@ -131,11 +148,7 @@ class Series(NamedTuple):
         assert linked.weights is not None and linked.links is not None
         scaled = usage.rows / linked.weights.sum()
         linked = replace(linked, weights=scaled * linked.weights, links=scaled * linked.links)
-        spread = spread_of(linked.x, "X", linked.weights)
-        variances = column_deviations(spread, 0.0, "X") ** 2
-        # Above degree 1, the sums of the monomials bring their own outlier.
-        outlier = farthest_outlier(linked, variances, 1) if self.degree == 1 else None
-        white = self._whitened(spread, outlier)
+        white = self._whitened(spread_of(linked.x, "X", linked.weights))
         shrinkage, dim = self.shrinkage or 0.0, expanded_dim(len(white.W), self.degree)
         choosing = self.shrinkage is None and usage.pairs < PLENTY * dim and dim > 1
         white = along_correlations(white) if choosing else white
@@ -143,11 +156,84 @@ class Series(NamedTuple):
         if choosing:
             scale = penalty_scale(white, self.degree)
             shrinkage = held_out_shrinkage(linked, space, scale, self.n_components)
-        sums = accumulate(linked, space, Chain())
+        sums = SlowSums(space, Chain()).add(linked).sums
         features = slow_polynomials(sums, white, self.degree, self.n_components, shrinkage)
         if self.n_pca and self.degree > 1:
             features = _with_all_covariances(features, linked, usage)
-        return SeriesFit(features, white.deviations, shrinkage, usage, timeline)
+        return SeriesFit(features, white.deviations, shrinkage, usage, timeline, found)
+
+    def _measure(
+        self, earlier: Summed | None, source: Source, whole: bool = False
+    ) -> Summed | None:
+        """Add rows to the sums, or return None if all so far are too few to let go of."""
+        plenty = 0 if earlier else self._plenty(source.columns)
+        if len(source) < plenty:
+            return None
+        nothing = np.zeros((0, source.columns))
+        given = Findings(nothing if self.marks is None else self.marks)
+        paces, found, sample = earlier or Summed([], given, nothing)
+        source = without_marks(source, found.marks)
+        # The marks are looked for afterwards, so that rows without any need no pass for that.
+        surveys = self._surveys(paces, source)
+        if self.marks is None:
+            new = missing_marks(source, surveys[0].outline, sample)
+            _require_unseen(new, sample)
+            found, source = found.merge(new), without_marks(source, new.marks)
+            surveys = self._surveys(paces, source) if new.cells else surveys
+        timeline, _, usage, *_ = surveys[0].measured
+        if whole and not usage.pairs:
+            raise NoPairs(usage, timeline)
+        if usage.pairs < plenty:
+            return None
+        paces = [self._expanded(survey, whole) for survey in surveys if survey.measured.usage.pairs]
+        return Summed(paces, found, sample if earlier else surveys[0].outline[:_SAMPLE_ROWS])
+
+    def _surveys(self, paces: list[Measured], source: Source) -> list[_Survey]:
+        """Take the first pass for each interval so far, and for that of these rows if it is new."""
+        surveys = [self._survey(pace.timeline, joined([pace.tail, source]), pace) for pace in paces]
+        if not paces:
+            return [self._survey(self.timeline, source, None)]
+        own = self._arranged(self.timeline, source)[0] if source.times is not None else None
+        if own and not any(own.is_alike(survey.measured.timeline) for survey in surveys):
+            # The earlier rows have no pair at this interval, but they count as given.
+            usage = paces[0].usage._replace(rows=0, pairs=0, late=paces[0].usage.given)
+            surveys.append(self._survey(own, source, Measured(own, source, usage, NO_SUMS)))
+        return surveys
+
+    def _survey(self, timeline: Timeline, source: Source, earlier: Measured | None) -> _Survey:
+        timeline, source, _ = self._arranged(timeline, source)
+        linked = timeline.linked(source)
+        # For linear SFA this is the only pass, so it takes the differences too.
+        first_pass = partial(_first_pass, Chain() if self.degree == 1 else Graph())
+        usage, inputs, outline = linked.reduce(first_pass, _merged)
+        if earlier:
+            usage, inputs = earlier.usage.merge(usage), earlier.inputs.merge(inputs)
+        measured = Measured(timeline, timeline.tail(source), usage, inputs, *(earlier or ())[4:])
+        return _Survey(measured, linked, outline)
+
+    def _expanded(self, survey: _Survey, whole: bool) -> Measured:
+        """Take the second pass, which sums the monomials in a basis that suits all rows so far."""
+        measured, old = survey.measured, survey.measured.basis
+        if self.degree == 1:
+            return measured
+        basis, sums = self._basis(_per_row(measured.inputs, measured.usage).signal, whole), NO_SUMS
+        if old:
+            basis = basis if is_outgrown(old, basis) else old
+            sums = carried_over(measured.monomials, old, basis, self.degree)
+        slow = SlowSums(Polynomial(basis.mean, basis.W, self.degree), Chain(), sums)
+        return measured._replace(basis=basis, monomials=slow.add(survey.linked).sums)
+
+    def _basis(self, moments: Moments, whole: bool) -> Whitening:
+        if whole:
+            white = self._whitened(moments)
+            needed, full = (expanded_dim(len(v), self.degree) for v in (white.W, white.mean))
+            if self.n_pca or needed == full or full > max(2 * needed, _CHEAP_DIM):
+                return white
+        return spanning(moments, self._delayed_eps(), "X")
+
+    def _arranged(self, timeline: Timeline, source: Source) -> tuple[Timeline, Source, Any]:
+        # Only delays tell past from future. Without them, chunks may come newest first.
+        return timeline.arranged(source, forward=bool(timeline.delays))
 
     def _plenty(self, columns: int) -> int:
         """Return the pairs from which on the rows need not be kept."""
@@ -157,53 +243,9 @@ class Series(NamedTuple):
     def _delayed_eps(self) -> Any:
         return np.tile(self.eps, self.timeline.delays + 1) if np.ndim(self.eps) else self.eps
 
-    def _whitened(self, spread: Any, outlier: Outlier | None) -> Whitening:
+    def _whitened(self, spread: Spread) -> Whitening:
         white = whiten(spread, self._delayed_eps(), "X", self.n_pca)
-        if self.degree == 1:
-            varying = int(np.count_nonzero(white.deviations))
-            report_outlier(outlier, 1, spread.n, varying if self.n_pca else len(white.W), varying)
         return along_correlations(white) if self.shrinkage else white
-
-    def _measure(
-        self, earlier: Measured | None, source: Source, whole: bool = False
-    ) -> Measured | None:
-        """Add rows to the sums, or return None if all so far are too few to let go of."""
-        plenty = 0 if earlier else self._plenty(source.columns)
-        if len(source) < plenty:
-            return None
-        source = joined([earlier.tail, source]) if earlier else source
-        timeline, source, _ = (earlier or self).timeline.arranged(source)
-        linked = timeline.linked(source)
-        # For linear SFA this is the only pass, so it takes the differences too.
-        first_pass = partial(_surveyed, Chain() if self.degree == 1 else Graph())
-        usage, inputs = linked.reduce(first_pass, _merged)
-        if earlier:
-            usage, inputs = _merged((earlier.usage, earlier.inputs), (usage, inputs))
-        elif whole and not usage.pairs:
-            raise NoPairs(usage, timeline)
-        if usage.pairs < plenty:
-            return None
-        if self.degree == 1:
-            return Measured(inputs, None, inputs, usage, timeline, timeline.tail(source))
-        basis, carried = self._basis(inputs, usage, whole), None
-        if earlier and earlier.basis:
-            basis = basis if is_outgrown(earlier.basis, basis) else earlier.basis
-            carried = carried_over(earlier.sums, earlier.basis, basis, self.degree)
-        sums = (
-            SlowSums(Polynomial(basis.mean, basis.W, self.degree), Chain(), carried or NO_SUMS)
-            .add(linked)
-            .sums
-        )
-        return Measured(inputs, basis, sums, usage, timeline, timeline.tail(source))
-
-    def _basis(self, inputs: Sums, usage: Usage, whole: bool) -> Whitening:
-        moments = _per_row(inputs, usage).signal
-        if whole:
-            white = self._whitened(moments, inputs.outlier)
-            needed, full = (expanded_dim(len(v), self.degree) for v in (white.W, white.mean))
-            if self.n_pca or needed == full or full > max(2 * needed, _CHEAP_DIM):
-                return white
-        return spanning(moments, self._delayed_eps(), "X")
 
 
 class NoPairs(ValueError):
@@ -222,12 +264,32 @@ class NoPairs(ValueError):
         )
 
 
-def _surveyed(graph: Graph, linked: Source) -> tuple[Usage, Sums]:
-    return Usage.of(linked), accumulate(linked, None, graph)
+class _Survey(NamedTuple):
+    """The state after the first pass over new rows."""
+
+    measured: Measured
+    linked: Source
+    outline: Array
 
 
-def _merged(first: tuple[Usage, Sums], second: tuple[Usage, Sums]) -> tuple[Usage, Sums]:
-    return first[0].merge(second[0]), first[1].merge(second[1])
+_FirstPass = tuple[Usage, Sums, Array]
+
+
+def _first_pass(graph: Graph, block: Any) -> _FirstPass:
+    return block.usage, SlowSums(None, graph).add(block).sums, block.outline
+
+
+def _merged(first: _FirstPass, second: _FirstPass) -> _FirstPass:
+    return first[0].merge(second[0]), first[1].merge(second[1]), np.vstack([first[2], second[2]])
+
+
+def _require_unseen(new: Findings, sample: Array) -> None:
+    """Refuse marks that the first rows were full of, since those rows are in the sums for good."""
+    if new.cells and (np.isnan(blanked(new.marks, sample)) & ~np.isnan(sample)).sum(0).max() > 1:
+        raise ValueError(
+            f"These rows show marks for missing values that earlier chunks took for data: "
+            f"{described(new.cells)}. Start again with a clone, and name them in missing_values."
+        )
 
 
 def _per_row(sums: Sums, usage: Usage) -> Sums:
@@ -245,7 +307,7 @@ def _with_all_covariances(features: SlowFeatures, linked: Source, usage: Usage) 
     return features._replace(covariances=covariances)
 
 
-def _with_columns(outputs: Any, linked: Source) -> Array:
+def _with_columns(outputs: Space, linked: Source) -> Array:
     """Return the sums of the columns times ``[1, outputs]``, and last the total weight."""
     sums = accumulate(replace(linked, targets=linked.x), outputs, Targets())
     return np.vstack([sums.edges, np.full(outputs.dim + 1, sums.signal.n)])

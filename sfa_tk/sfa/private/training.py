@@ -116,8 +116,8 @@ def _require_no_marks(source: Source, degree: int) -> None:
     _, cells, spikes = missing_marks(source)
     # An expansion has functions to spare that cancel a single far value.
     ruinous = [far for far in cells if far.rows > 1 or degree == 1]
-    ruinous += [far for far in cells + spikes if drowns(far.distance, degree, len(source))]
-    for far in (ruinous or cells + spikes)[:1]:
+    ruinous += [far for far in (*cells, *spikes) if drowns(far.distance, degree, len(source))]
+    for far in (ruinous or [*cells, *spikes])[:1]:
         message = (
             f"The value {far.value:.10g} at {first_place(source, far)} lies far from the rest of "
             "its column, and outweighs it. If it marks missing values, remove its rows, or use the "
