@@ -61,7 +61,7 @@ def test_plenty_of_rows_are_not_shrunk_or_kept():
     small, large = (SFA(degree=2).fit(signal(rows, 3)) for rows in (46, 46_000))
     assert small.shrinkage_ == large.shrinkage_ == 0
     assert SFA(degree=2).fit(signal(45, 3)).shrinkage_ > 0
-    assert len(pickle.dumps(large)) < 2 * len(pickle.dumps(small))
+    assert len(pickle.dumps(large)) < len(pickle.dumps(small)) + 100
 
 
 @pytest.mark.parametrize("rows", [30, 3000])

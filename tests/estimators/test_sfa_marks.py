@@ -120,6 +120,13 @@ def test_a_chunk_that_holds_nothing_but_marks():
         SFA().partial_fit(dead).partial_fit(X)
 
 
+def test_a_state_far_from_the_earlier_chunks_is_data():
+    model = SFA()
+    for chunk in (X, X + 1000, np.random.default_rng(0).standard_cauchy(X.shape) / 1e6, X):
+        model.partial_fit(chunk)
+    assert model.n_samples_used_ == 4 * len(X)
+
+
 @pytest.mark.filterwarnings("ignore:X has marks")
 @pytest.mark.parametrize("degree", [2, 3, 4, 5])
 @pytest.mark.parametrize("value", [-60, -999, 1e6, 1e30])

@@ -28,8 +28,8 @@ _ODDS = 1000.0
 _OTHER_SIZE = 0.1
 # A logger may use two marks on one side, as -999 and -9999. More far values are a real state.
 _MOST_MARKS = 2
-# This many distinct values are kept at each end of a column.
-_OUTER = 50
+# This many distinct values are kept at each end of a column, and this many from chunk to chunk.
+_OUTER, _REMEMBERED = 50, 8
 # A mark is still recognised after it has been stored in single precision.
 _TOLERANCE = 1e-7
 # Messages list at most this many columns.
@@ -77,7 +77,7 @@ def missing_marks(
     outline : ndarray of shape (rows, columns), optional
         What `scan` has returned for these rows, which saves a pass over them.
     earlier : ndarray of shape (rows, columns), optional
-        A sample of the rows before these. It shows the rest of a column that these rows lack.
+        What `remembered` has kept of earlier chunks. It shows the data that these rows lack.
 
     Returns
     -------
@@ -94,8 +94,10 @@ def missing_marks(
     levels = source.reduce(partial(_levels, suspects), _merged_levels)
     levels = _merged_levels(levels, _levels(suspects, Source(earlier, source.name)))
     for column, (values, counts) in zip(suspects, levels):
-        for side in _far_sides(int(column), values, counts, source.columns):
-            if len(side) <= _MOST_MARKS:
+        for size, side in _far_sides(int(column), values, counts, source.columns):
+            # A single value among the earlier rows has been judged beside its own chunk.
+            side = [far for far in side if far.rows > 1 or far.value not in earlier[:, column]]
+            if size <= _MOST_MARKS:
                 cells += side
             elif all(far.rows == 1 for far in side):
                 spikes += side
@@ -111,6 +113,15 @@ def missing_marks(
     distances = {(far.column, far.value): far.distance for far in cells}
     found = ((int(j), float(marks[i, j]), int(counts[i, j])) for i, j in np.argwhere(counts))
     return Findings(marks, [Far(*cell, distances.get(cell[:2], 0.0)) for cell in found], spikes)
+
+
+def remembered(earlier: Array, outline: Array) -> Array:
+    """Return the lowest and highest sampled values of each column so far, each at most twice."""
+    values = np.sort(np.concatenate([earlier, outline[:-2]]), axis=0)
+    values[2:][values[2:] == values[:-2]] = np.nan
+    ranks = np.cumsum(values == values, axis=0)
+    values[(ranks > _REMEMBERED) & (ranks <= ranks[-1] - _REMEMBERED)] = np.nan
+    return np.sort(values, axis=0)[: 2 * _REMEMBERED]
 
 
 def given_marks(missing_values: Any, columns: int) -> Array | None:
@@ -199,8 +210,13 @@ def _ends(levels: Array) -> Array:
     return np.delete(levels, slice(_OUTER, -_OUTER), axis=1)
 
 
-def _far_sides(column: int, values: Array, counts: Array, columns: int) -> Iterator[list[Far]]:
-    """Yield the values below and above the narrowest run of levels that all others are far from."""
+def _far_sides(
+    column: int, values: Array, counts: Array, columns: int
+) -> Iterator[tuple[int, list[Far]]]:
+    """Find the narrowest run of levels that all others are far from.
+
+    For the levels below it and then above it, yield their number and those that may be marks.
+    """
     first, last = np.triu_indices(len(values), 1)
     spans, widths = last - first, values[last] - values[first]
     gaps = np.diff(values, prepend=-np.inf, append=np.inf)
@@ -214,11 +230,11 @@ def _far_sides(column: int, values: Array, counts: Array, columns: int) -> Itera
     distances = beyond / widths[best]
     # A single value has no repeats to vouch for it, and any column could bring it by chance.
     if_single = max(_FAR_IF_SINGLE, (_ODDS * columns) ** (1 / spans[best]))
-    far = (values != 0) & (beyond > _OTHER_SIZE * np.abs(values))
-    far &= (counts > 1) | (distances > if_single)
+    far = (beyond > _OTHER_SIZE * np.abs(values)) & ((counts > 1) | (distances > if_single))
     for side in (values < values[first[best]], values > values[last[best]]):
+        side &= values != 0
         cells = zip(*(array[side & far].tolist() for array in (values, counts, distances)))
-        yield [Far(column, value, int(rows), distance) for value, rows, distance in cells]
+        yield side.sum(), [Far(column, value, int(rows), away) for value, rows, away in cells]
 
 
 def _occurrences(marks: Array, block: Source) -> Array:

@@ -26,7 +26,14 @@ from sfa_tk.core.engine.whitening import (
     spread_of,
     whiten,
 )
-from sfa_tk.core.inputs.missing import Findings, blanked, described, missing_marks, without_marks
+from sfa_tk.core.inputs.missing import (
+    Findings,
+    blanked,
+    described,
+    missing_marks,
+    remembered,
+    without_marks,
+)
 from sfa_tk.core.inputs.source import Source, joined
 from sfa_tk.core.inputs.views import EPS, Array, coarser
 from sfa_tk.core.series.stretches import held_out_shrinkage
@@ -36,8 +43,6 @@ PLENTY = 5
 # Sums that partial_fit can add to must span redundant directions too. fit spans them if that gives
 # at most this many monomials, or at most twice as many as it needs.
 _CHEAP_DIM = 500
-# This many of the first rows are kept, to tell marks for missing values from data later on.
-_SAMPLE_ROWS = 64
 
 
 class Measured(NamedTuple):
@@ -61,7 +66,7 @@ class Summed(NamedTuple):
     """One for each interval that some chunks had. The one with most pairs makes the model."""
     found: Findings
     sample: Array
-    """Some of the first rows, beside which later marks for missing values stand out."""
+    """Some values of each column, beside which later marks for missing values stand out."""
 
 
 class SeriesFit(NamedTuple):
@@ -186,7 +191,7 @@ class Series(NamedTuple):
         if usage.pairs < plenty:
             return None
         paces = [self._expanded(survey, whole) for survey in surveys if survey.measured.usage.pairs]
-        return Summed(paces, found, sample if earlier else surveys[0].outline[:_SAMPLE_ROWS])
+        return Summed(paces, found, remembered(sample, surveys[0].outline))
 
     def _surveys(self, paces: list[Measured], source: Source) -> list[_Survey]:
         """Take the first pass for each interval so far, and for that of these rows if it is new."""
@@ -284,7 +289,7 @@ def _merged(first: _FirstPass, second: _FirstPass) -> _FirstPass:
 
 
 def _require_unseen(new: Findings, sample: Array) -> None:
-    """Refuse marks that the first rows were full of, since those rows are in the sums for good."""
+    """Refuse marks that earlier rows were full of, since those rows are in the sums for good."""
     if new.cells and (np.isnan(blanked(new.marks, sample)) & ~np.isnan(sample)).sum(0).max() > 1:
         raise ValueError(
             f"These rows show marks for missing values that earlier chunks took for data: "
