@@ -19,8 +19,8 @@ from sfa_tk import dataLoad
 from sfa_tk.command.main import main as command
 from sfa_tk.core.classes.folds import assign_folds
 from sfa_tk.estimators import SFA, SFAClassifier, SFAMonitor, load_model, save_model
-from sfa_tk.readers.log import read_log
-from sfa_tk.readers.reading import Reading
+from sfa_tk.readers.driver import read_table
+from sfa_tk.readers.reading import Goal, Reading
 
 
 def labelled_frame(rows, columns):
@@ -62,7 +62,7 @@ def reader_cases(folder, scale):
         log.to_csv(path, index=False, date_format=form)
         yield (
             f"Log of {rows:,} × 20 with gaps, `{form}`",
-            lambda: read_log(path, Reading()),
+            lambda: read_table(path, Reading(), Goal.LOG),
             lambda form=form: pd.read_csv(path, parse_dates=["time"], date_format=form),
         )
 

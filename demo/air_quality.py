@@ -6,14 +6,14 @@ import numpy as np
 
 from sfa_tk.estimators import SFA
 from sfa_tk.plots import demo_parser, plot_slow_features, save_or_show
-from sfa_tk.readers.log import read_log
-from sfa_tk.readers.reading import Reading
+from sfa_tk.readers.driver import read_table
+from sfa_tk.readers.reading import Goal, Reading
 
 arguments = demo_parser(__doc__).parse_args()
 
-# The logger wrote -200 for a missing value. The reader leaves out a column that is mostly missing.
-log = read_log(files("sfa_tk") / "data/sets/air_quality.csv.gz", Reading(missing=["-200"]))
-X, names = log.rows.x, log.rows.names
+# The reader finds that -200 marks a missing value, and leaves out a column that is mostly missing.
+log = read_table(files("sfa_tk") / "data/sets/air_quality.csv.gz", Reading(), Goal.LOG)
+X, names = log.x, log.names
 
 model = SFA(4).fit(X, times=log.times)
 

@@ -18,8 +18,8 @@ from sfa_tk.core.inputs.checks import as_switch
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns
 from sfa_tk.matlab.options import Opts, Pars
-from sfa_tk.readers.reading import reading_from
-from sfa_tk.readers.unlabelled import read_rows
+from sfa_tk.readers.driver import read_table
+from sfa_tk.readers.reading import Goal, Precedent, reading_from
 
 
 def sfaClassPredict(
@@ -57,8 +57,10 @@ def sfaClassPredict(
     hdl, hdg, hdgx = load_models(opts)
     known = hdl.get("var_names")
     if isinstance(xtst, (str, os.PathLike)):
-        reading = reading_from(Pars(pars))._replace(label=None)
-        xtst = read_rows(Path(xtst).expanduser(), reading, known, len(hdl.avg0))[0].x
+        reading = reading_from(Pars(pars))._replace(label=(), group=())
+        xtst = read_table(
+            Path(xtst).expanduser(), reading, Goal.ROWS, Precedent(known, len(hdl.avg0))
+        ).x
     elif known and not named_columns(xtst) and not is_nothing(opts.var_names):
         _require_same_order([*opts.var_names], known)
     table = matching_table(hdl, xtst, "xtst", len(hdl.avg0))

@@ -13,15 +13,24 @@ import numpy as np
 
 from sfa_tk.classify.sfaClassPredict import sfaClassPredict
 from sfa_tk.command.console import counted, say, working
-from sfa_tk.command.inputs import beside, numbered, read_recordings, reading_of, with_ids
-from sfa_tk.command.logs import describe_log
+from sfa_tk.command.inputs import (
+    beside,
+    describe_log,
+    numbered,
+    read_recordings,
+    reading_of,
+    with_ids,
+)
 from sfa_tk.command.models import inputs_of, kind_of, open_model
 from sfa_tk.command.outputs import Columns, Outputs, print_table
 from sfa_tk.command.verdicts import confusion, error_rate, prediction_columns
 from sfa_tk.core.inputs.views import Array
+from sfa_tk.readers.columns import Role
+from sfa_tk.readers.driver import read_table
+from sfa_tk.readers.gaps import require_complete
 from sfa_tk.readers.labels import typed_labels
-from sfa_tk.readers.log import Log, read_new_log
-from sfa_tk.readers.unlabelled import read_rows
+from sfa_tk.readers.reading import Goal, Precedent
+from sfa_tk.readers.table import Table
 from sfa_tk.sfa.sfa_execute import sfa_execute
 from sfa_tk.sfm.sfm_execute import sfm_execute
 
@@ -63,16 +72,22 @@ def run(args: Namespace) -> None:
         print_table(results[0]())
 
 
-def _log(args: Namespace, model: Any) -> Log:
+def _read(args: Namespace, model: Any, goal: Goal) -> Table:
+    return read_table(args.table, reading_of(args), goal, Precedent(*inputs_of(model)))
+
+
+def _log(args: Namespace, model: Any) -> Table:
     with working("Reading"):
-        log = read_new_log(args.table, reading_of(args), *inputs_of(model))
+        log = _read(args, model, Goal.LOG)
     say(*describe_log(log))
     return log
 
 
 def _on_rows(args: Namespace, model: Any) -> Results:
     with working("Reading"):
-        rows, labels = read_rows(args.table, reading_of(args), *inputs_of(model))
+        rows = _read(args, model, Goal.CLASSES)
+    require_complete(rows, rows.having(Role.FEATURE))
+    labels = rows.labels
     say(f"{args.table}: {counted(len(rows.x), 'row')}", *rows.report())
     if not args.classifiers:
         return _classified(model, rows.x, labels, partial(with_ids, rows))
@@ -83,7 +98,7 @@ def _on_rows(args: Namespace, model: Any) -> Results:
 
 
 def _on_recordings(args: Namespace, model: Any) -> Results:
-    found = read_recordings(args.table, reading_of(args), inputs_of(model))
+    found = read_recordings(args.table, reading_of(args), Precedent(*inputs_of(model)))
     say(f"{args.table}: {counted(len(found.arrays), 'recording')}", *found.example.report())
     labels = found.labels
     # Folders that are all named after the model's classes say what is right.
@@ -126,7 +141,7 @@ def _judged(
 def _mapped(args: Namespace, model: Any) -> Results:
     """Apply a model that maps each row by itself. A row with a missing value gets none."""
     with working("Reading"):
-        rows, _ = read_rows(args.table, reading_of(args), *inputs_of(model), gaps=True)
+        rows = _read(args, model, Goal.ROWS)
     say(f"{args.table}: {counted(len(rows.x), 'row')}", *rows.report())
     kind, complete = kind_of(model), ~np.isnan(rows.x).any(axis=1)
     if not complete.any():

@@ -52,7 +52,9 @@ def build_parser() -> argparse.ArgumentParser:
     sub = subcommand("classify", "learn classes, and report the cross-validated error")
     about = "a table with a label column, or a folder with a folder of recordings for each class"
     sub.add_argument("table", metavar="TABLE", type=_path, help=about)
-    sub.add_argument("--label", metavar="COLUMN", help=f"{_LABEL} (default: the last)")
+    sub.add_argument(
+        "--label", metavar="COLUMN", action="append", help=f"{_LABEL} (default: the last)"
+    )
     sub.add_argument("--recording", metavar="COLUMN", action="append", help=_RECORDING)
     about = "parts that are tested in turn; 0 only trains (default: 5)"
     sub.add_argument("--folds", metavar="N", type=_count, default=5, help=about)
@@ -85,7 +87,9 @@ def build_parser() -> argparse.ArgumentParser:
     sub = subcommand("apply", "run a saved model on new data")
     sub.add_argument("model", metavar="MODEL", type=_path)
     sub.add_argument("table", metavar="TABLE", type=_path, help="a table, a log or recordings")
-    sub.add_argument("--label", metavar="COLUMN", help=f"{_LABEL}, to count the errors")
+    sub.add_argument(
+        "--label", metavar="COLUMN", action="append", help=f"{_LABEL}, to count the errors"
+    )
     sub.add_argument("--recording", metavar="COLUMN", action="append", help=_RECORDING)
     about = "for a model of sfaClassModel, its gFilename and xFilename"
     sub.add_argument("--classifiers", metavar="FILE", type=_path, nargs=2, help=about)
@@ -108,8 +112,13 @@ def _add_outputs(parser: argparse.ArgumentParser, table: str, plot: str, save: b
 def _add_reading(parser: argparse.ArgumentParser, groups: str) -> None:
     about = "A COLUMN is a name, or a number from 1. Repeat an option to give several."
     add = parser.add_argument_group("reading", about).add_argument
-    add("--group", metavar="COLUMN", help=f"the column of {groups}")
+    add("--group", metavar="COLUMN", action="append", help=f"the column of {groups}")
     add("--time", metavar="COLUMN", action="append", help="the times, or a date and then a time")
+    about = "the sensor's name, in a table with one reading in each row"
+    add("--sensor", metavar="COLUMN", action="append", help=about)
+    add(
+        "--category", metavar="COLUMN", action="append", help="numbers that are codes of categories"
+    )
     add("--ignore", metavar="COLUMN", action="append", help="a column to leave out")
     add("--keep", metavar="COLUMN", action="append", help="a column to use, whatever it looks like")
     add("--missing", metavar="VALUE", action="append", help="a mark of missing values, like -200")

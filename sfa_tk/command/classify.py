@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from argparse import Namespace
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import partial
 from pathlib import Path
 from typing import Any, NamedTuple
@@ -18,12 +18,12 @@ from sfa_tk.core.classes.folds import assign_folds
 from sfa_tk.core.inputs.labels import encode
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.estimators import RecordingClassifier, SFAClassifier
-from sfa_tk.readers.labelled import labelled_rows, names_label
+from sfa_tk.readers.columns import Role
+from sfa_tk.readers.driver import read_table
 from sfa_tk.readers.labels import typed_labels
 from sfa_tk.readers.mat_data import is_mat, read_mat_files
-from sfa_tk.readers.reading import Reading
-from sfa_tk.readers.recordings import recording_columns
-from sfa_tk.readers.table import Table
+from sfa_tk.readers.reading import Goal, Reading
+from sfa_tk.readers.recordings import split_recordings
 
 
 class _Examples(NamedTuple):
@@ -32,7 +32,7 @@ class _Examples(NamedTuple):
     data: Array | list[Array]
     labels: Array
     groups: Array | None
-    names: list[str] | None
+    names: Sequence[str] | None
     report: list[str]
     with_ids: Callable[[Columns], Columns]
 
@@ -48,7 +48,7 @@ def run(args: Namespace) -> None:
     outputs = Outputs(args, args.table)
     if args.folds == 1 or (not args.folds and (outputs.out or outputs.plot or not outputs.save)):
         raise ValueError("--folds must be 2 or more, or 0 with --save as the only output.")
-    examples = _read(args.table, reading_of(args)._replace(find_group=True))
+    examples = _read(args.table, reading_of(args))
     classes, recorded = encode(examples.labels), isinstance(examples.data, list)
     noun = "recording" if recorded else "row"
     size = f"{counted(len(examples.labels), noun)}, {counted(len(classes.classes), 'class')}"
@@ -89,27 +89,30 @@ def _read(path: Path, reading: Reading) -> _Examples:
         ids = [("row", np.arange(1, len(x) + 1)), ("class", labels.astype(str))]
         report = ["The test set, xtst, is left for sfa-tk apply."] * len(test)
         return _Examples(x, labels, None, None, report, partial(beside, ids))
-    if not path.is_dir():
+    if path.is_dir():
+        found = read_recordings(path, reading)
+    else:
         with working("Reading"):
-            table = Table(path, reading, names_label(reading))
-            read = None if recording_columns(table) else labelled_rows(table)
-        if read:
-            report = [*read.roles(), *read.rows.report()]
-            timed = any(why == "times" for _, why in read.rows.left_out)
-            if timed and read.group and reading.group is None:
+            table = read_table(path, reading, Goal.CLASSES)
+        if table.goal is Goal.CLASSES:
+            report = table.report()
+            if table.having(Role.TIME) and table.groups is not None and not reading.group:
                 report.append(
                     "Each row is classified by itself. For whole sequences, see --recording."
                 )
-            read.rows.left_out += [(read.label, "labels")]
-            read.rows.left_out += [(read.group, "groups")] if read.group else []
-            [labels], groups = typed_labels(read.labels), _typed(read.groups)
-            ids_of = partial(with_ids, read.rows)
-            return _Examples(read.rows.x, labels, groups, read.names, report, ids_of)
-    found = read_recordings(path, reading)
+            labels, groups, names = (
+                _typed(table.labels),
+                _typed(table.groups),
+                table.precedent().names,
+            )
+            return _Examples(
+                table.inputs(), labels, groups, names, report, partial(with_ids, table)
+            )
+        found = split_recordings(table, path.name)
     labels, lengths = _typed(found.labels), [len(array) for array in found.arrays]
     steps = f"Steps in a recording: {' to '.join(map(str, sorted({min(lengths), max(lengths)})))}"
     ids = [*found.ids, ("class", labels.astype(str))]
-    names = found.example.names if found.has_header else None
+    names = found.example.precedent().names
     report = [*found.roles, steps, *found.example.report()]
     return _Examples(
         found.arrays, labels, _typed(found.groups), names, report, partial(beside, ids)

@@ -4,22 +4,21 @@ from __future__ import annotations
 
 import re
 from argparse import Namespace
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sfa_tk.command.console import working
+from sfa_tk.command.console import counted, working
 from sfa_tk.command.outputs import Columns
-from sfa_tk.readers.log import Log
-from sfa_tk.readers.reading import Reading
-from sfa_tk.readers.recordings import Recordings, Wanted, read_folder, read_long_table
-from sfa_tk.readers.table import Rows
+from sfa_tk.readers.columns import Role
+from sfa_tk.readers.driver import read_table
+from sfa_tk.readers.reading import Goal, Precedent, Reading
+from sfa_tk.readers.recordings import Recordings, read_folder, split_recordings
+from sfa_tk.readers.table import Table
 
-# Columns that are left out for these reasons need not tell the rows apart.
-_NO_IDS = ("ignored", "labels", "groups", "text", "remarks", "not in the model")
 _TERMS = {
     "n_components": "--features",
     "false_alarm_rate": "--false-alarm-rate",
@@ -32,10 +31,10 @@ _CELL = re.compile(r"row \d+, column \d+ \(X\[(\d+), (\d+)\]\)")
 def reading_of(args: Namespace) -> Reading:
     """Return the options that say how to read a file."""
     given = {key: getattr(args, key, None) for key in Reading._fields}
-    return Reading(**{key: v for key, v in given.items() if v is not None})._replace(prefix="--")
+    return Reading(**{key: v for key, v in given.items() if v is not None})
 
 
-def read_recordings(path: Path, reading: Reading, wanted: Wanted | None = None) -> Recordings:
+def read_recordings(path: Path, reading: Reading, precedent: Precedent | None = None) -> Recordings:
     """Read a folder or a long table, showing the progress."""
     with working("Reading") as work:
 
@@ -45,16 +44,17 @@ def read_recordings(path: Path, reading: Reading, wanted: Wanted | None = None) 
                 yield file
 
         if path.is_dir():
-            return read_folder(path, reading, wanted, track)
-        return read_long_table(path, reading, wanted)
+            return read_folder(path, reading, precedent, track)
+        return split_recordings(read_table(path, reading, Goal.RECORDINGS, precedent), path.name)
 
 
-def name_columns(model: Any, names: list[str] | None) -> None:
+def name_columns(model: Any, names: Sequence[str] | None) -> None:
     """Tell a model that was fitted on arrays the names of its columns, which it saves."""
     from sfa_tk.estimators.validation import record_columns
 
     if names is None:
         return
+    names = list(names)
     if hasattr(model, "channel_names_"):
         model.channel_names_ = names
     else:
@@ -64,7 +64,7 @@ def name_columns(model: Any, names: list[str] | None) -> None:
 
 
 @contextmanager
-def in_file_terms(rows: Rows) -> Iterator[None]:
+def in_file_terms(rows: Table) -> Iterator[None]:
     """Reword an estimator's error, which speaks of parameters and of places in an array."""
 
     def cell(match: re.Match[str]) -> str:
@@ -78,25 +78,29 @@ def in_file_terms(rows: Rows) -> Iterator[None]:
         raise ValueError(_CELL.sub(cell, message)) from None
 
 
-def marks_of(log: Log) -> dict[str, Any]:
+def marks_of(log: Table) -> dict[str, Any]:
     """Return the keywords that tell an estimator about a log's times and groups."""
     return {"times": log.times, "groups": log.groups}
 
 
-def with_ids(rows: Rows, results: Columns) -> Columns:
-    """Put the columns that tell the rows apart before the results, in the order of the file.
+def describe_log(log: Table) -> list[str]:
+    """Return a log's size, the time that it covers, and what was made of its columns."""
+    head = f"{log.sheet.place}: {counted(len(log.x), 'row')}"
+    if log.times is not None:
+        head += f", from {log.when(log.times.argmin())} to {log.when(log.times.argmax())}"
+    return [head, *log.report()]
 
-    If there are none, the rows' numbers in the file take their place.
+
+def with_ids(table: Table, results: Columns) -> Columns:
+    """Put the unused columns before the results, in the order of the file.
+
+    If none of them tells the rows apart, the rows' numbers in the file come first.
     """
-    kept = sorted(
-        (column.position, column.name, rows.texts[column.position])
-        for column, reason in rows.left_out
-        if column.position in rows.texts and reason != "ignored"
-    )
-    ids = [(name, cells) for _, name, cells in kept]
-    if all(reason in _NO_IDS for _, reason in rows.left_out) or not ids:
-        ids.insert(0, ("row", rows.row_numbers))
-    order = np.argsort(rows.row_numbers)
+    kept = [column for column in table.columns if column.is_carried]
+    ids = [(column.name, column.written()) for column in kept]
+    if not any(column.role in (Role.ID, Role.TIME) for column in kept):
+        ids.insert(0, ("row", table.row_numbers))
+    order = np.argsort(table.row_numbers)
     return [(name, cells[order]) for name, cells in beside(ids, results)]
 
 

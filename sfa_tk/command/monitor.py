@@ -8,11 +8,19 @@ from typing import Any
 import numpy as np
 
 from sfa_tk.command.console import aligned, counted, say, working
-from sfa_tk.command.inputs import in_file_terms, marks_of, name_columns, reading_of, with_ids
-from sfa_tk.command.logs import describe_log
+from sfa_tk.command.inputs import (
+    describe_log,
+    in_file_terms,
+    marks_of,
+    name_columns,
+    reading_of,
+    with_ids,
+)
 from sfa_tk.command.outputs import Columns, Outputs
 from sfa_tk.estimators import SFAMonitor
-from sfa_tk.readers.log import Log, read_log, read_log_like
+from sfa_tk.readers.driver import read_table
+from sfa_tk.readers.reading import Goal, Reading
+from sfa_tk.readers.table import Table
 
 # Of more episodes, those with the most alarms are listed.
 _LISTED = 30
@@ -24,13 +32,14 @@ def run(args: Namespace) -> None:
         args.new = args.new[0] if args.new else None
     outputs = Outputs(args, args.normal, args.new)
     with working("Reading"):
-        normal = read_log(args.normal, reading_of(args))
-        new = read_log_like(args.new, normal) if args.new else normal
+        normal = read_table(args.normal, reading_of(args), Goal.LOG)
+        precedent = normal.precedent()
+        new = read_table(args.new, Reading(), Goal.LOG, precedent) if args.new else normal
     say(*describe_log(normal))
-    with working("Training"), in_file_terms(normal.rows):
-        model = SFAMonitor(args.false_alarm_rate or 0.01).fit(normal.rows.x, **marks_of(normal))
-    model.sensor_names_ = normal.rows.names
-    name_columns(model, normal.names)
+    with working("Training"), in_file_terms(normal):
+        model = SFAMonitor(args.false_alarm_rate or 0.01).fit(normal.x, **marks_of(normal))
+    model.sensor_names_ = normal.names
+    name_columns(model, precedent.names)
     say(f"Rows learnt from: {model.n_samples_used_:,}", "")
     if args.new:
         say(describe_log(new)[0], *new.notes)
@@ -39,39 +48,39 @@ def run(args: Namespace) -> None:
     check(model, new, outputs)
 
 
-def check(model: SFAMonitor, log: Log, outputs: Outputs) -> None:
+def check(model: SFAMonitor, log: Table, outputs: Outputs) -> None:
     """List the episodes of alarms in a log, and write the outputs."""
-    with working("Checking"), in_file_terms(log.rows):
-        episodes = model.episodes(log.rows.x, **marks_of(log))
-    alarms, count = sum(episode.alarms for episode in episodes), len(log.rows.x)
+    with working("Checking"), in_file_terms(log):
+        episodes = model.episodes(log.x, **marks_of(log))
+    alarms, count = sum(episode.alarms for episode in episodes), len(log.x)
     say(
         f"Alarms: {alarms:,} of {counted(count, 'row')} ({alarms / count:.1%}), in "
         f"{counted(len(episodes), 'episode')}. Normal data would give up to about "
         f"{100 * model.false_alarm_rate:g}%."
     )
-    missing = np.isnan(log.rows.x)
+    missing = np.isnan(log.x)
     if missing.any():
-        worst = log.rows.names[missing.sum(axis=0).argmax()]
+        worst = log.names[missing.sum(axis=0).argmax()]
         rows = counted(missing.any(axis=1).sum(), "row")
         say(f"Not fully checked: {rows} with missing values, most often in {worst}.")
     if episodes:
         say("", *_episode_table(episodes, log))
 
     def table() -> Columns:
-        report = model.statistics(log.rows.x, **marks_of(log))
-        blame = np.nan_to_num(model.contributions(log.rows.x, **marks_of(log)))
-        leading = np.where(report.alarm, np.array(log.rows.names, object)[blame.argmax(axis=1)], "")
-        return with_ids(log.rows, [*report.as_dict().items(), ("leading sensor", leading)])
+        report = model.statistics(log.x, **marks_of(log))
+        blame = np.nan_to_num(model.contributions(log.x, **marks_of(log)))
+        leading = np.where(report.alarm, np.array(log.names, object)[blame.argmax(axis=1)], "")
+        return with_ids(log, [*report.as_dict().items(), ("leading sensor", leading)])
 
     def figure() -> Any:
         from sfa_tk.plots import plot_monitor
 
-        return plot_monitor(model, log.rows.x, **marks_of(log))
+        return plot_monitor(model, log.x, **marks_of(log))
 
     outputs.write(model, table, figure)
 
 
-def _episode_table(episodes: list[Any], log: Log) -> list[str]:
+def _episode_table(episodes: list[Any], log: Table) -> list[str]:
     longest = sorted(range(len(episodes)), key=lambda i: -episodes[i].alarms)[:_LISTED]
     rows = [["group", "start", "end", "alarms", "peak", "kind", "leading sensors"]]
     for episode in (episodes[i] for i in sorted(longest)):

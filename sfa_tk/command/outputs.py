@@ -52,7 +52,7 @@ class Outputs:
                 )
             require("matplotlib", "--plot")
         if self.save:
-            from sfa_tk.estimators.saving.files import require_savable
+            from sfa_tk.estimators.model_files import require_savable
 
             require_savable(self.save)
 

@@ -18,10 +18,11 @@ from sfa_tk.data.divide_rand import divide_rand
 from sfa_tk.data.private.synthetic import synthetic_classes
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.options import Opts, Pars
-from sfa_tk.readers.labelled import read_labelled, read_test_table
+from sfa_tk.readers.driver import read_table
 from sfa_tk.readers.labels import typed_labels
 from sfa_tk.readers.mat_data import is_mat, read_mat_files
-from sfa_tk.readers.reading import FILE_KEYS, reading_from
+from sfa_tk.readers.reading import FILE_KEYS, Goal, Reading, reading_from
+from sfa_tk.readers.table import Table
 
 _BUNDLED = {
     "vowel": ("vowel_train.csv", "vowel_test.csv"),
@@ -44,7 +45,9 @@ def dataLoad(
         ``dataset`` is ``"vowel"``, ``"libras"``, ``"pendigits"``, ``"synthetic"``, or the path of
         a table or a MAT file. ``testfile`` holds the test set; without one, `divide_rand` makes
         it, unless ``tstfrac`` is 0. ``label``, ``group``, ``ignore`` and ``keep`` give columns by
-        name or by number from 1, and ``sheet``, ``encoding`` and ``decimal`` say how to read them.
+        name or by number from 1, and ``sheet``, ``encoding``, ``decimal`` and ``header`` say how
+        to read them. A value that looks like a mark for a gap is refused, unless ``missing`` is
+        ``"none"``.
 
     Returns
     -------
@@ -53,8 +56,8 @@ def dataLoad(
     xtst, realc_tst : ndarray
         The test rows and their labels.
     opts : Opts
-        A copy, with ``idim``, ``nclass`` and ``classes`` set from both sets, and ``var_names``
-        from the header of your file.
+        A copy, with ``idim``, ``nclass`` and ``classes`` set from both sets, ``var_names``
+        from the header of your file, and ``groups`` with the group of each training row.
 
     See Also
     --------
@@ -88,27 +91,41 @@ def dataLoad(
     elif any(map(is_mat, paths)):
         sets = read_mat_files(paths, reading_from(pars))
     else:
-        training = read_labelled(paths[0], reading_from(pars))
-        tables = [training, *(read_test_table(path, training) for path in paths[1:])]
-        labels = typed_labels(*(table.labels for table in tables))
-        sets, groups = list(zip((table.rows.x for table in tables), labels)), training.groups
+        training = read_table(paths[0], reading_from(pars), Goal.CLASSES)
+        tables = [training, *(_test_table(path, training) for path in paths[1:])]
+        labels = typed_labels(*(np.asarray(table.labels) for table in tables))
+        sets, groups = list(zip((table.x for table in tables), labels)), training.groups
         if name not in _BUNDLED:
-            names = training.names
+            names = training.names if training.has_header else None
             if as_switch(opts.verbose, "opts.verbose"):
-                _say([*training.roles(), *training.rows.report()])
+                _say(training.report())
     if len(sets) == 1 and as_number(pars.tstfrac, "pars.tstfrac", 0, 1) == 0:
         x, realclass = sets[0]
         xtst, realc_tst = x[:0], realclass[:0]
     elif len(sets) == 1:
-        x, xtst, realclass, realc_tst = divide_rand(*sets[0], pars, groups)
+        rows, realclass = sets[0]
+        train, test, realclass, realc_tst = divide_rand(
+            np.arange(len(rows)), realclass, pars, groups
+        )
+        train, test = (numbers.ravel().astype(np.intp) for numbers in (train, test))
+        x, xtst = (np.asarray(rows[chosen], np.float64) for chosen in (train, test))
+        groups = None if groups is None else groups[train]
     else:
         (x, realclass), (xtst, realc_tst) = sets
         as_table(xtst, f"The test set in {paths[-1]}", x.shape[1])
         require_same_kind(realc_tst, f"The test set in {paths[-1]}", realclass, "the training set")
     classes = np.union1d(realclass, realc_tst)
     opts.update(idim=x.shape[1], nclass=len(classes), classes=classes)
-    opts.var_names = names
+    opts.var_names, opts.groups = names, groups
     return x, realclass, xtst, realc_tst, opts
+
+
+def _test_table(path: Path, training: Table) -> Table:
+    """Read a table with the features and the label of the training table, in any order."""
+    reading = Reading(decimal=training.reading.decimal, strict=True)
+    return read_table(
+        path, reading, Goal.CLASSES, training.precedent(), set(np.asarray(training.labels))
+    )
 
 
 def _say(lines: list[str]) -> None:

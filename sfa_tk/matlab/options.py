@@ -206,6 +206,10 @@ class Pars(Settings, title="pars"):
     """Of a text file; UTF-8 by default."""
     decimal: str | None = None
     """``"."`` or ``","``. The other mark may then separate thousands."""
+    missing: Any = None
+    """Marks of a missing value, which are refused. ``"none"`` says that far values are data."""
+    header: str | None = None
+    """``"yes"`` or ``"no"``: whether a first row that could be data is the header."""
     npatt: int = 100
     """Synthetic data: patterns per class."""
     sigma: float = 0.08

@@ -10,10 +10,12 @@ from itertools import compress
 
 _NUMBER = re.compile(r"\s*[-+−]?(\d+(\.\d*|,\d+)?|[.,]\d+)([eE][-+−]?\d+)?\s*")
 # A number in a form that is not read, as in "5 kg", "$3", "(2)" or "<0.1".
-_QUANTITY = re.compile(r"[\s$€£(<>~+−-]*\d[\d\s.,'’]*([^\d_]{0,8}|\D{1,6}[23])")
-_MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "null", "<na>"}
+_QUANTITY = re.compile(
+    r"[\s$€£(<>=≤≥~+−-]*[.,]?\d[\d\s.,_'’]*([eEdD][-+]?\d+|[^\d_]{0,8}|\D{1,6}[23])"
+)
+_MISSING = {"", "?", "na", "n/a", "#n/a", "nan", "nat", "null", "<na>"}
 _ERROR = re.compile(r"#[A-Z_/0]{3,}[!?]|Err:\d+")
-# Stands for a formula that was saved without its value, and counts as an error.
+# Stands for a formula that was saved without its value.
 NO_VALUE = "#NO_VALUE!"
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
@@ -22,7 +24,10 @@ _DATE = (
     rf"|\d\d?[-/. ]*{_MONTH}[-/, ]*(?:\d{{4}}|\d\d)|{_MONTH}[ -]\d\d?[-, ]+\d{{4}}"
     rf"|\d{{4}}[-/ ]{_MONTH}[-/ ]\d\d?"
 )
-_CLOCK = r"\d\d?:\d\d(?::\d\d(?:[.,:]\d+)?)?|\d\d?\.\d\d\.\d\d|(?<=\d[T _])\d{6}"
+_CLOCK = (
+    r"(?:\d+ days?,? )?\d+:\d\d(?::\d\d(?:[.,:]\d+)?)?|\d\d?\.\d\d\.\d\d"
+    r"|(?<=\d[T _])(?:\d\d){1,3}"
+)
 TIME = re.compile(
     rf"\s*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<date>{_DATE})?[T_,\s]*"
     rf"(?:(?P<clock>(?:{_CLOCK})(?:\s*[ap]m)?)\s*(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?"
@@ -54,7 +59,7 @@ def non_numbers(cells: list[str]) -> Iterator[tuple[int, str]]:
 
 def is_quantity(cell: str) -> bool:
     """Tell whether a cell is meant as a number, even if it cannot be read as one."""
-    return is_number(cell) or _QUANTITY.fullmatch(cell) is not None or is_error(cell)
+    return is_number(cell) or _QUANTITY.fullmatch(cell) is not None
 
 
 def is_missing(cell: str) -> bool:

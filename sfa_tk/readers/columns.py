@@ -1,44 +1,37 @@
-"""What a column holds, judged by its name and its first cells."""
+"""What a column holds. Its values decide, and its name only breaks a tie."""
 
 from __future__ import annotations
 
 import re
+from collections import Counter
+from dataclasses import dataclass, field
 from enum import Enum
-from typing import NamedTuple
+from functools import cached_property
+from itertools import islice
 
 import numpy as np
 
-from sfa_tk.readers.cells import (
-    is_missing,
-    is_number,
-    is_quantity,
-    is_time,
-    non_numbers,
-    with_points,
-)
+from sfa_tk.core.inputs.views import Array
+from sfa_tk.readers.cells import is_missing, is_number, is_quantity, is_time, with_points
+from sfa_tk.readers.numbers import without_unit
+from sfa_tk.readers.sheet import SAMPLE_ROWS, as_texts
 
 # IDs may be repeated or skipped now and then, and times start again with each recording.
 _NEARLY_ALL, _MOST = 0.9, 0.75
-# In fewer rows, a measurement may count upwards by chance.
+# In fewer than 8 rows, a measurement may count upwards by chance.
 _COUNTING_ROWS = 8
+# A logger has at most 20 words for its troubles, and a scale such as "2, 3, 4, 5+" 20 levels.
+_FEW = 20
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+|#")
-_ID_WORDS = {"id", "uuid", "guid"}
+# No values tell these from measurements or categories, so the names have to.
 PEOPLE = {"subject", "participant", "patient", "person", "speaker", "writer", "user", "session"}
 _SERIAL_WORDS = {"no", "nr", "number", "index", "idx", "row", "sample", "case", "record", "#"}
-_NAME_WORDS = {"name", "file", "filename", "path"}
-_REMARK_WORDS = {"comment", "comments", "note", "notes", "remark", "remarks"}
-_DATE_WORDS = {"timestamp", "datetime", "date", "when"}
-TIME_WORDS = {*_DATE_WORDS, "time", "ts", "epoch", "elapsed", "seconds", "millis", "step", "frame"}
-# Each part of a date, and its short names.
-CALENDAR = (
-    ("year", "yyyy", "yy", "yr"),
-    ("month", "mm", "mo", "mon"),
-    ("day", "dd", "dy"),
-    ("hour", "hh", "hr"),
-    ("minute", "mm", "mn", "mi", "min"),
-    ("second", "ss", "sec"),
-)
+_ID = re.compile(r"(uu|gu)?id")
+_NAME = re.compile(r"(file)?name|file|path")
+_REMARK = re.compile(r"(comment|note|remark)s?")
+_DATE = re.compile(r"timestamp|date(time)?|when")
+TIME_NAME = re.compile(rf"{_DATE.pattern}|time|ts|epoch|elapsed|seconds|millis|step|frame")
 
 
 class Kind(Enum):
@@ -49,8 +42,24 @@ class Kind(Enum):
     TEXT = "text"
 
 
-class Column(NamedTuple):
-    """A column of a table."""
+class Role(Enum):
+    """What a column is used for. The values are the words of the report."""
+
+    FEATURE = "features"
+    LABEL = "labels"
+    GROUP = "groups"
+    TIME = "times"
+    RECORDING = "recordings"
+    SENSOR = "sensors"
+    ID = "IDs"
+    """Left out, but it tells the rows apart."""
+    UNUSED = "unused"
+    IGNORED = "ignored"
+
+
+@dataclass(eq=False)
+class Column:
+    """A column of a table. It has `cells`, `values` or both once the rows have been read."""
 
     position: int
     """In the sheet, from 0."""
@@ -59,34 +68,71 @@ class Column(NamedTuple):
     kind: Kind
     sample: list[str]
     """The first cells that are not missing."""
-    is_row_names: bool
+    unnamed: bool = False
     """Whether it has no name, in a header that names the others."""
+    leads: bool = False
+    """Whether it is the first column of a table without a header."""
+    kept: bool = False
+    """Whether the user has said that it is a feature."""
+    role: Role | None = None
+    """The first, if it has several, as a person who also names a recording does."""
+    why: str = ""
+    """The reason for which it is left out."""
+    cells: Array | None = None
+    """As they are written."""
+    values: Array = field(default_factory=lambda: np.empty(0))
+    """The numbers, or for a category the indices into `levels`. NaN is a gap."""
+    levels: list[str] = field(default_factory=list)
+    marks: list[float] = field(default_factory=list)
+    """The numbers that were found to stand for a gap."""
+    unread: dict[int, str] = field(default_factory=dict)
+    """The cells among the numbers that are no numbers, by the row's number in the file."""
 
-    @property
+    @cached_property
     def words(self) -> list[str]:
-        """The words of the name in lower case, without a unit in brackets."""
+        """The words of the name in lower case, without any unit in brackets."""
         return [word.lower() for word in _WORDS.findall(re.split(r"[(\[]", self.name)[0])] or [""]
 
-    @property
-    def values(self) -> np.ndarray:
+    @cached_property
+    def sample_values(self) -> Array:
         """The finite numbers in the sample."""
         values = np.array([float(with_points(cell)) for cell in self.sample if is_number(cell)])
         return values[np.isfinite(values)]
 
+    @property
+    def is_carried(self) -> bool:
+        """Whether the column belongs beside the results, to tell what each row is."""
+        wanted = self.role not in (Role.FEATURE, Role.IGNORED)
+        return wanted and (self.cells is not None or self.role is Role.TIME)
 
-def describe(position: int, name: str, cells: list[str], is_row_names: bool) -> Column:
-    """Return a column with these first cells."""
-    others = [cell for _, cell in non_numbers(cells)]
-    missing = set(filter(is_missing, others))
-    sample = [cell.strip() for cell in cells if cell not in missing]
-    others = [cell.strip() for cell in others if cell not in missing]
-    if 2 * sum(map(is_time, others)) > len(sample):
-        kind = Kind.TIME
-    else:
-        kind = (
-            Kind.TEXT if 2 * sum(not is_quantity(c) for c in others) > len(sample) else Kind.NUMBER
+    def written(self, rows: slice = slice(None)) -> Array:
+        """Return cells as text, which is that of the file unless they were parsed as numbers."""
+        if self.cells is None:
+            return np.array(as_texts(self.values[rows]), dtype=object)
+        return self.cells[rows]
+
+
+def kind_of(cells: list[str]) -> Kind:
+    """Judge a column by its cells. Words such as "Bad" may outnumber its numbers, if they recur."""
+    if all(map(is_number, cells)):
+        return Kind.NUMBER
+    counts = {c: n for c, n in islice(Counter(cells).items(), SAMPLE_ROWS) if not is_missing(c)}
+    numbers = {cell for cell, bare in zip(counts, without_unit([*counts])) if is_number(bare)}
+    others = counts.keys() - numbers
+    times = set(filter(is_time, others))
+    quantities = set(filter(is_quantity, others - times))
+
+    def prevail(some: set[str]) -> bool:
+        return 2 * len(some) > len(counts) or 2 * sum(counts[c] for c in some) > sum(
+            counts.values()
         )
-    return Column(position, name, kind, sample, is_row_names)
+
+    if prevail(times):
+        return Kind.TIME
+    is_scale = len(counts) <= _FEW and quantities and all(counts[c] > 1 for c in quantities)
+    if is_scale or len(others - quantities) > _FEW:
+        return Kind.TEXT
+    return Kind.NUMBER if prevail(numbers | quantities) or not counts else Kind.TEXT
 
 
 def are_distinct(cells: list[str]) -> bool:
@@ -94,53 +140,60 @@ def are_distinct(cells: list[str]) -> bool:
     return len(set(cells)) >= _NEARLY_ALL * len(cells)
 
 
-def rises(column: Column) -> bool:
-    """Tell whether each of the first numbers is larger than the one before."""
-    return column.kind is Kind.NUMBER and bool((np.diff(column.values) > 0).all())
+def runs(steps: Array) -> bool:
+    """Tell whether the steps of a column go mostly one way, as those of a clock do."""
+    up, down = int((steps > 0).sum()), int((steps < 0).sum())
+    return max(up, down) >= max(_MOST * (up + down), min(_COUNTING_ROWS, _MOST * len(steps)), 1)
 
 
-def holds_times(column: Column) -> bool:
-    """Tell whether a column holds dates, or numbers that are called a time and run like one."""
+def is_called_date(column: Column) -> bool:
+    """Tell whether a column's name says that it holds dates, whatever their order."""
     words = column.words
-    if column.kind is not Kind.NUMBER or not column.sample:
-        return column.kind is Kind.TIME
-    if _DATE_WORDS & {words[0], words[-1], "".join(words)}:
-        return True
-    # A capital T is a temperature.
-    if not (TIME_WORDS & set(words) or re.fullmatch(r"t([ _/]*[(\[]?m?s[)\]]?)?", column.name)):
-        return False
-    steps = np.diff(column.values)
-    moves = steps[steps != 0]
-    return len(moves) > 0 and max(np.mean(moves > 0), np.mean(moves < 0)) >= _MOST
+    return any(map(_DATE.fullmatch, (words[0], words[-1], "".join(words))))
+
+
+def is_called_time(column: Column) -> bool:
+    """Tell whether a column's name may be that of a clock. A capital T is a temperature."""
+    short = re.fullmatch(r"t([ _/]*[(\[]?m?s[)\]]?)?", column.name)
+    return bool(short) or any(map(TIME_NAME.fullmatch, column.words))
 
 
 def why_no_measurement(column: Column) -> str | None:
-    """Return what a column holds if that is row numbers, IDs, names or times."""
-    if holds_times(column):
-        return "times"
-    if column.is_row_names:
-        return "row names"
+    """Return what a column holds if its first cells are times, row numbers, IDs or names."""
     words, sample = column.words, column.sample
-    called_id = bool(_ID_WORDS & {words[0], words[-1]}) or (
+    if column.kept:
+        return None
+    if column.kind is Kind.TIME or (
+        column.kind is Kind.NUMBER
+        and sample
+        and (
+            is_called_date(column)
+            or (is_called_time(column) and runs(np.diff(column.sample_values)))
+        )
+    ):
+        return "times"
+    if column.unnamed and (column.kind is Kind.NUMBER or are_distinct(sample)):
+        return "row names"
+    called_id = any(map(_ID.fullmatch, (words[0], words[-1]))) or (
         words[0] in {*PEOPLE, "trial", "recording"} and set(words[1:]) <= _SERIAL_WORDS
     )
-    if words[-1] in _REMARK_WORDS and (column.kind is Kind.TEXT or not sample):
+    if _REMARK.fullmatch(words[-1]) and (column.kind is Kind.TEXT or not sample):
         return "remarks"
     if column.kind is Kind.TEXT:
-        return "IDs" if called_id else "names" if words[-1] in _NAME_WORDS else None
+        return "IDs" if called_id else "names" if _NAME.fullmatch(words[-1]) else None
     # The name alone is not enough: Id is also a current, and NO a gas.
-    if not sample or any(is_number(cell) and not _is_whole(cell) for cell in sample):
+    if not sample or any(is_number(cell) and float(with_points(cell)) % 1 for cell in sample):
         return None
     if called_id:
         return "IDs"
     if not are_distinct(sample):
         return None
-    steps = np.diff(column.values)
-    if len(steps) + 1 >= _COUNTING_ROWS and np.mean(steps == 1) >= _MOST:
-        return "row numbers"
-    serial = set(words) <= {*_SERIAL_WORDS, *_NAME_WORDS, "code", "serial"}
+    steps = np.diff(column.sample_values)
+    if len(steps) + 1 >= _COUNTING_ROWS:
+        if np.mean(steps == 1) >= _MOST:
+            return "row numbers"
+        # Without a name, only their rise or their six digits and more give serial numbers away.
+        if column.leads and (np.mean(steps > 0) >= _MOST or np.median(column.sample_values) > 1e5):
+            return "IDs"
+    serial = all(w in {*_SERIAL_WORDS, "code", "serial"} or _NAME.fullmatch(w) for w in words)
     return "IDs" if serial and column.name != "NO" else None
-
-
-def _is_whole(cell: str) -> bool:
-    return float(with_points(cell)).is_integer()

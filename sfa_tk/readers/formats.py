@@ -1,27 +1,23 @@
-"""Opening a file by its extension. Each format is parsed by one call to a library."""
+"""Opening a file by its extension."""
 
 from __future__ import annotations
 
 import importlib
 import io
-import warnings
-from collections.abc import Iterator
-from contextlib import contextmanager
-from itertools import islice
+import re
 from pathlib import Path
 from typing import Any
 
 import numpy as np
 
+from sfa_tk.core.inputs.frames import as_array
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.runtime.extras import require
-from sfa_tk.readers.cells import filled, folded, is_number
-from sfa_tk.readers.grid_sheet import GridSheet
-from sfa_tk.readers.layout import SAMPLE_ROWS
 from sfa_tk.readers.mat_data import is_mat, read_mat_rows
 from sfa_tk.readers.reading import Reading
-from sfa_tk.readers.sheet import Sheet
+from sfa_tk.readers.sheet import GridSheet, Sheet, parsing, require_modest
 from sfa_tk.readers.text_sheet import TextSheet
-from sfa_tk.readers.unread_cells import unread_cells
+from sfa_tk.readers.workbooks import open_worksheet
 
 _WORKBOOKS = (".xlsx", ".xlsm", ".xlsb", ".xls", ".ods")
 _COMPRESSORS = {".gz": "gzip", ".bz2": "bz2", ".xz": "lzma"}
@@ -41,10 +37,17 @@ _NOT_READ = {
     "a picture": ".png .jpg .jpeg .tif .tiff",
     "a sound or signal file": ".wav .mp3 .flac .edf .bdf .tdms .mf4 .c3d",
 }
+_UNPACKED_AT_ONCE = 1 << 24
+
+_QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*["]"""
+_ARFF_ATTRIBUTE = re.compile(rf"\s*@attribute\s+({_QUOTED}|[^\s{{]+)", re.IGNORECASE)
+_ARFF_CELL = re.compile(rf"{_QUOTED}|%.*|[^,\s%][^,\t%]*")
+# A line without quotes, tabs or a comment is simply split at its commas.
+_ARFF_SYNTAX = re.compile("['\"%\t]")
 
 
-def open_sheet(path: Path, reading: Reading) -> Sheet:
-    """Open a file in any format that is read."""
+def open_sheet(path: Path, reading: Reading, usual_sheet: str | int | None = None) -> Sheet:
+    """Open a file in any format that is read. `usual_sheet` is taken if a workbook has it."""
     if not path.is_file():
         raise FileNotFoundError(
             f"{path} is a folder, not a file." if path.is_dir() else f"There is no file {path}."
@@ -59,12 +62,9 @@ def open_sheet(path: Path, reading: Reading) -> Sheet:
             )
     if is_mat(path):
         return GridSheet.of_columns(str(path), reading, list(read_mat_rows(path).T), None)
-    content = path.read_bytes()
-    if compressor:
-        with _parsing(path, f"a {path.suffix} file"):
-            content = importlib.import_module(compressor).decompress(content)
+    content = _unpacked(path, compressor) if compressor else path.read_bytes()
     if suffix in _WORKBOOKS:
-        return _worksheet(path, reading, content)
+        return open_worksheet(path, reading, content, usual_sheet)
     if suffix in (".parquet", ".pq"):
         return _parquet(path, reading, content)
     if suffix == ".arff":
@@ -72,94 +72,64 @@ def open_sheet(path: Path, reading: Reading) -> Sheet:
     return TextSheet(str(path), reading, content)
 
 
-@contextmanager
-def _parsing(path: Path, kind: str) -> Iterator[None]:
-    try:
-        yield
-    except Exception as error:  # each library has its own types, and passes on those of others
-        raise ValueError(
-            f"{path} is not {kind}, or is damaged ({error}). Save it again, as .csv if need be."
-        ) from error
+def _unpacked(path: Path, compressor: str) -> bytes:
+    content, opener = io.BytesIO(), importlib.import_module(compressor).open
+    with parsing(path, f"a {path.suffix} file"), opener(path) as file:
+        while content.write(file.read(_UNPACKED_AT_ONCE)):
+            require_modest(path, content.tell())
+    return content.getvalue()
 
 
 def _parquet(path: Path, reading: Reading, content: bytes) -> Sheet:
     parquet = require("pyarrow.parquet", "Reading Parquet files")
-    with _parsing(path, "a Parquet file"):
-        table = parquet.ParquetFile(io.BytesIO(content)).read()
-        columns = [column.to_numpy() for column in table.columns]
+    with parsing(path, "a Parquet file"):
+        file = parquet.ParquetFile(io.BytesIO(content))
+        about = file.metadata
+        packed = (about.row_group(i).total_byte_size for i in range(about.num_row_groups))
+        require_modest(path, max(8 * about.num_rows * about.num_columns, sum(packed)))
+        # Threads that read from a Python object can abort the interpreter when it exits.
+        table = file.read(use_threads=False)
+        columns = [*map(_arrow_cells, table.columns)]
     # This is how pandas stores row names.
     names = ["" if name == "__index_level_0__" else name for name in table.column_names]
     return GridSheet.of_columns(str(path), reading, columns, names)
 
 
+def _arrow_cells(column: Any) -> Array:
+    """Convert a column without turning its nulls into values, or rounding its long integers."""
+    cells = as_array(column)
+    if cells.dtype.kind == "m":
+        return cells.astype("timedelta64[us]").astype(object)
+    rounded = "int" in str(column.type) and cells.dtype.kind == "f" and (abs(cells) >= 2**53).any()
+    return np.array(column.to_pylist(), dtype=object) if rounded else cells
+
+
 def _arff(path: Path, reading: Reading, content: bytes) -> Sheet:
-    from scipy.io.arff import loadarff
-
-    with _parsing(path, "a dense ARFF file of numbers, dates and ASCII categories"):
+    """Read Weka's format. SciPy's reader cuts long rows short, and misses later quotes."""
+    with parsing(path, f"in the encoding of {reading.option('encoding')} (by default UTF-8)"):
         text = content.decode(reading.encoding or "utf-8-sig")
-        records, header = loadarff(io.StringIO(text, newline=None))
-    columns = [records[name] for name in header.names()]
-    columns = [c.astype(str).astype(object) if c.dtype.kind == "S" else c for c in columns]
-    return GridSheet.of_columns(str(path), reading, columns, header.names())
+    lines = enumerate(io.StringIO(text, newline=None), 1)
+    names, rows = [], {}
+    for _, line in lines:
+        if declared := _ARFF_ATTRIBUTE.match(line):
+            names.append(_unquoted(declared[1]))
+        elif line.lower().split()[:1] == ["@data"]:
+            break
+    for number, line in lines:
+        if cells := _ARFF_CELL.findall(line) if _ARFF_SYNTAX.search(line) else line.split(","):
+            rows[number] = [_unquoted(cell.strip()) for cell in cells if cell[:1] != "%"]
+    rows = {number: cells for number, cells in rows.items() if any(cells)}
+    if not (names and rows) or any(cells[0].startswith("{") for cells in rows.values()):
+        raise ValueError(f"{path} is not a dense ARFF file, or is damaged. Save it as .csv.")
+    for number, cells in rows.items():
+        if len(cells) != len(names):
+            raise ValueError(
+                f"{path}, row {number}: this row has {len(cells)} cells, and does not fit the "
+                f"table's {len(names)} columns. Correct or delete the row."
+            )
+    columns = list(np.array([*rows.values()], dtype=object).T)
+    return GridSheet.of_columns(str(path), reading, columns, names, np.array([*rows]))
 
 
-def _worksheet(path: Path, reading: Reading, content: bytes) -> Sheet:
-    """Return the sheet that the user named, or else the one visible sheet with a table."""
-    calamine = require("python_calamine", "Reading workbooks")
-    kind = "a workbook without a password"
-    with _parsing(path, kind):
-        book = calamine.load_workbook(io.BytesIO(content))
-    listed = [s for s in book.sheets_metadata if s.typ == calamine.SheetTypeEnum.WorkSheet]
-    titles = [s.name for s in listed if s.visible == calamine.SheetVisibleEnum.Visible]
-    if reading.sheet is not None:
-        numbered = [title for n, title in enumerate(titles, 1) if str(n) == str(reading.sheet)]
-        named = [s.name for s in listed if folded(s.name) == folded(str(reading.sheet))]
-        if not (named or numbered):
-            raise ValueError(f"{path} has no sheet {reading.sheet!r}. Its sheets are {titles}.")
-        titles = named or numbered
-    with _parsing(path, kind), warnings.catch_warnings():
-        warnings.simplefilter("ignore", DeprecationWarning)  # about merged cells, which we skip
-        sheets = {title: _cells(path, reading, calamine, book, title, content) for title in titles}
-    tables = [title for title in titles if _holds_table(sheets[title])]
-    if len(tables) > 1:
-        raise ValueError(
-            f"{path} has tables in the sheets {', '.join(map(repr, tables))}. "
-            f"Name one with {reading.prefix}sheet."
-        )
-    return sheets[(tables or titles)[0]]
-
-
-def _cells(
-    path: Path, reading: Reading, calamine: Any, book: Any, title: str, content: bytes
-) -> Sheet:
-    # The releases for Python 3.10 give an error cell as an empty one.
-    error = getattr(calamine, "CellError", None)
-    options = {"preserve_errors": True} if error else {}
-    rows = book.get_sheet_by_name(title).to_python(skip_empty_area=False, **options)
-    if {".xlsx", ".xlsm"} & {suffix.lower() for suffix in path.suffixes[-2:]}:
-        _fill_in(rows, unread_cells(content, title))
-    kept = [i for i, row in enumerate(rows) if any(str(cell).strip() for cell in row)]
-    cells = [[cell.value if type(cell) is error else cell for cell in rows[i]] for i in kept]
-    place = f"{path}, sheet {title!r}" if len(book.sheet_names) > 1 else str(path)
-    sheet = GridSheet(place, reading, list(np.array(cells, dtype=object).T), np.array(kept) + 1)
-    sheet.why_empty = " If it is a formula or an error, mend it and save the file in Excel."
-    return sheet
-
-
-def _fill_in(rows: list[list[Any]], texts: dict[tuple[int, int], str]) -> None:
-    """Put texts into the empty cells at their places, which may lie beyond the last values."""
-    if not texts:
-        return
-    height, width = np.max(list(texts), axis=0) + 1
-    width = max(width, len(rows[0]) if rows else 0)
-    rows += [[] for _ in range(height - len(rows))]
-    for row in rows:
-        row += [""] * (width - len(row))
-    for (row_index, position), text in texts.items():
-        if rows[row_index][position] == "":
-            rows[row_index][position] = text
-
-
-def _holds_table(sheet: Sheet) -> bool:
-    rows = (cells for _, cells in islice(sheet.rows(), SAMPLE_ROWS))
-    return sum(len(filled(cells)) > 1 and any(map(is_number, cells)) for cells in rows) > 1
+def _unquoted(cell: str) -> str:
+    return re.sub(r"\\(.)", r"\1", cell[1:-1]) if cell.startswith(("'", '"')) else cell

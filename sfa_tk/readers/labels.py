@@ -1,34 +1,39 @@
-"""Which column holds the class labels, and the signs that they are not what the user meant."""
+"""Which column holds the labels, and the signs that they are not what the user meant."""
 
 from __future__ import annotations
 
+import re
 import unicodedata
 from collections import Counter
-from collections.abc import Sequence
 from itertools import chain
 
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.readers.cells import folded, is_number, with_points
-from sfa_tk.readers.columns import Column, Kind, are_distinct
-from sfa_tk.readers.table import Rows, Table
+from sfa_tk.readers.columns import Column, Kind, Role, are_distinct, why_no_measurement
+from sfa_tk.readers.table import Table
 
 LABEL_NAMES = {"class", "label", "target", "category", "realclass"}
+# A number would not give back the zeros of a code such as 007 or 3.10.
+_PADDED = re.compile(r"0\d.*|.*[.,]\d*[1-9]0+")
 
 
-def find_label(table: Table, taken: Sequence[Column]) -> Column:
+def find_target(table: Table) -> Column:
+    """Return the column of numbers that is called the target, or else the last."""
+    numeric = [c for c in table.free() if c.kind is Kind.NUMBER and not why_no_measurement(c)]
+    if not numeric:
+        option = table.reading.option("target")
+        raise table.error(None, f"no column holds numbers to predict. Name one with {option}.")
+    return next((column for column in numeric if folded(column.name) == "target"), numeric[-1])
+
+
+def find_label(table: Table) -> Column:
     """Return the label column: the last, unless it cannot be and just one other can."""
-    if table.reading.label is not None:
-        return table.find(table.reading.label, "label")
-    possible, left_out = table.choose(taken)
+    free, final = table.free(), table.columns[-1]
+    possible = [column for column in free if not why_no_measurement(column)]
     named = [column for column in possible if folded(column.name) in LABEL_NAMES]
-    reason = next((why for column, why in left_out if column is table.columns[-1]), None)
-    doubtful = (
-        table.columns[-1:]
-        if not named and _is_label_after_all(table.columns[-1], reason, possible)
-        else []
-    )
+    doubtful = [final] * (final in free and not named and _is_label_after_all(final, possible))
     columns = [*possible, *doubtful] or table.columns
     last = columns[-1]
     texts = [column for column in columns if column.kind is Kind.TEXT and _may_be_classes(column)]
@@ -43,14 +48,14 @@ def find_label(table: Table, taken: Sequence[Column]) -> Column:
         raise table.error(
             rivals[-1],
             f"the labels may be in {rivals[-1].name!r} or in the last column, {last.name!r}. Say "
-            f"which with {table.sheet.option('label')}, and leave a category out with "
-            f"{table.sheet.option('ignore')}.",
+            f"which with {table.reading.option('label')}.",
         )
     return last
 
 
-def _is_label_after_all(last: Column, reason: str | None, others: list[Column]) -> bool:
+def _is_label_after_all(last: Column, others: list[Column]) -> bool:
     """Tell whether a last column that is no feature, such as class_id, may hold classes."""
+    reason = why_no_measurement(last)
     repeats, alone = _may_be_classes(last), not any(map(_may_be_classes, others))
     if reason in ("IDs", "names"):
         return repeats or alone
@@ -60,19 +65,17 @@ def _is_label_after_all(last: Column, reason: str | None, others: list[Column]) 
 def _may_be_classes(column: Column) -> bool:
     if column.kind is Kind.TEXT or not column.sample:
         return not are_distinct(column.sample) or not column.sample
-    return 2 * len(set(column.sample)) <= len(column.sample) and not (column.values % 1).any()
+    return (
+        2 * len(set(column.sample)) <= len(column.sample) and not (column.sample_values % 1).any()
+    )
 
 
-def require_classes(
-    table: Table, rows: Rows, label: Column, labels: Array, known: set[str]
-) -> None:
-    """Refuse labels that are misspelt, and measurements taken for labels."""
-    counts = Counter(labels.tolist())
+def require_classes(table: Table, labels: Array, measured: list[Column], known: set[str]) -> None:
+    """Refuse labels that are misspelt, measurements taken for labels, and a header among them."""
+    counts, [label] = Counter(labels.tolist()), table.having(Role.LABEL)
 
     def error(text: str, problem: str) -> ValueError:
-        return table.sheet.error(
-            rows.row_numbers[np.argmax(labels == text)], label.position, problem
-        )
+        return table.error(label, problem, np.argmax(labels == text))
 
     spellings = {_loosely(text): text for text in known}
     for text in counts:
@@ -87,7 +90,14 @@ def require_classes(
         raise error(
             labels[0],
             f"this column has {len(counts)} different numbers in {len(labels)} rows, so it cannot "
-            f"hold classes. Name the label column with {table.sheet.option('label')}.",
+            f"hold classes. Name the label column with {table.reading.option('label')}.",
+        )
+    doubtful = not (table.has_header or table.reading.header or labels[0] in known)
+    if doubtful and measured and _may_be_header(measured, labels[0], counts):
+        raise error(
+            labels[0],
+            f"this row, labelled {labels[0]!r}, may be a header or data. Say whether it is a "
+            f"header by setting {table.reading.option('header')} to yes or no.",
         )
 
 
@@ -95,27 +105,23 @@ def _loosely(text: str) -> str:
     return text if is_number(text) else unicodedata.normalize("NFKC", text).casefold().rstrip(".")
 
 
-def require_no_header(table: Table, rows: Rows, label: Column, labels: Array) -> None:
-    """Refuse a first row that may be a header made of numbers."""
-    x, counts, steps = rows.x, Counter(labels.tolist()), np.diff(rows.x[0])
-    alone = counts[labels[0]] == 1 and len(labels) > 1
-    odd_text = not is_number(labels[0]) and list(counts.values()).count(1) == 1
+def _may_be_header(measured: list[Column], label: str, counts: Counter[str]) -> bool:
+    """Tell whether the first row, which has this label, may be a header made of numbers."""
+    row = np.array([column.values[0] for column in measured])
+    steps, alone = np.diff(row), counts[label] == 1 and len(counts) > 1
+    odd_text = not is_number(label) and list(counts.values()).count(1) == 1
     ordered = len(steps) > 1 and ((steps > 0).all() or (steps < 0).all())
-    numbered = x[0, 0] in (0, 1) and (steps == 1).all() and labels[0] == f"{x[0, -1] + 1:g}"
-    if (alone and (odd_text or ordered or numbered)) or (numbered and (x % 1).any()):
-        raise table.error(
-            label,
-            f"this row, labelled {labels[0]!r}, may be a header or data. If it is a header, name "
-            "the label column 'class'. If it is data, put a header above it.",
-        )
+    numbered = row[0] in (0, 1) and (steps == 1).all() and label == f"{row[-1] + 1:g}"
+    fractions = numbered and any((column.values % 1).any() for column in measured)
+    return bool(fractions or (alone and (odd_text or ordered or numbered)))
 
 
 def typed_labels(*sets: Array) -> list[Array]:
-    """Return each set of labels as numbers if all labels of all sets are numbers, else as text."""
+    """Return each set of labels as numbers if all of all sets are plain numbers, else as text."""
     lists = [labels.tolist() for labels in sets]
     distinct = list(set(chain(*lists)))
     typed = np.array(distinct)
-    if all(map(is_number, distinct)):
+    if all(is_number(text) and not _PADDED.fullmatch(text) for text in distinct):
         values = [_number(with_points(text)) for text in distinct]
         if not any(isinstance(value, int) and abs(value) >= 2**63 for value in values):
             typed = np.array(values)

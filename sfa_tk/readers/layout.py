@@ -5,13 +5,14 @@ from __future__ import annotations
 import re
 from collections import Counter
 from collections.abc import Callable
-from itertools import islice
+from itertools import dropwhile
 
 from sfa_tk.readers.cells import (
     filled,
     folded,
     is_missing,
     is_number,
+    is_quantity,
     is_time,
     is_value,
     non_numbers,
@@ -19,30 +20,13 @@ from sfa_tk.readers.cells import (
 )
 from sfa_tk.readers.sheet import Layout, Row, Sheet
 
-# The layout and the kinds of the columns are worked out from this many rows. Of a wide table,
-# the smaller number is enough, once those rows have this many cells.
-SAMPLE_ROWS, _WIDE_SAMPLE_ROWS, _SAMPLE_CELLS = 300, 40, 3000
-
 _UNIT = re.compile(
     r"[\[(].*[\])]|.*[%°/²³^].*|-+|units?|deg ?[cf]?|pp[mb]|rpm|sec|min|rad"
     r"|[mµμuckhnd]?(m|g|s|l|v|a|w|n|k|c|h|t|hz|pa|bar|mol)",
     re.IGNORECASE,
 )
-# Campbell's loggers say below the units how each column was sampled.
-_SAMPLING = {"Avg", "Smp", "Tot", "Min", "Max", "Std", "WVc", "TMn", "TMx"}
 
 HeaderTest = Callable[[list[str]], bool]
-
-
-def first_rows(sheet: Sheet) -> list[Row]:
-    """Return the sample of rows on which a sheet is judged."""
-    sample, cells = [], 0
-    for row in islice(sheet.rows(), SAMPLE_ROWS):
-        sample.append(row)
-        cells += len(row[1])
-        if len(sample) >= _WIDE_SAMPLE_ROWS and cells >= _SAMPLE_CELLS:
-            break
-    return sample
 
 
 def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
@@ -51,20 +35,22 @@ def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
     `is_known_header` is given a row's folded cells, and recognises a header by the names in it,
     even if most are numbers.
     """
-    sample = first_rows(sheet)
+    sample = sheet.first_rows()
     # A row's shape is where it has numbers or times, and how far it reaches.
     shapes = [(_value_positions(cells), filled(cells)[-1]) for _, cells in sample]
     # The later rows have the vote, since the details of an export may outnumber a short table.
     counts = Counter(shape for shape in shapes[len(shapes) // 2 :] if shape[0])
     if not counts:
-        raise ValueError(
-            f"{sheet.place} holds no table of numbers. It needs a row for each sample, and at "
-            "least one column of plain numbers."
-        )
+        return _table_of_words(sheet, sample)
     values, reach = max(counts, key=lambda shape: (counts[shape], len(shape[0])))
     typical = [row for row, shape in zip(sample, shapes) if shape == (values, reach)]
     first = next(i for i, shape in enumerate(shapes) if shape[0] >= values and shape[1] >= reach)
     positions = sorted({position for _, cells in typical for position in filled(cells)})
+    typical_at = next(
+        (i for i, row in enumerate(sample) if filled(row[1]) == positions and row in typical), 0
+    )
+    if _ends_preamble(sample[:typical_at], positions):
+        return _below_header(sample[typical_at - 1], sample[typical_at:], positions)
     words = [i for i in positions if i not in values]
     seen = Counter((i, cells[i].strip()) for _, cells in typical for i in words)
 
@@ -76,7 +62,7 @@ def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
 
     # R leaves the column of row names out of the header, and loggers name date and time as one.
     firsts = [cells[0].strip() for _, cells in typical]
-    may_be_short = all(map(is_time, firsts)) or _are_row_names(firsts)
+    may_be_short = not any(map(is_number, firsts)) or _are_row_names(firsts)
     headers: list[Row] = []
     start = 0
     for at, (number, written) in enumerate(sample[: first + 1]):
@@ -93,6 +79,8 @@ def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
             break
         elif own_words and headers and start == at and _is_units(cells, values, headers[-1][1]):
             start = at + 1
+        elif headers and start == at and sample[at - 1][0] > headers[-1][0] and not shapes[at][0]:
+            start = at + 1  # below the units, some loggers say how each column was sampled
         elif own_words and _is_header(cells, positions, may_be_short and cells == written):
             headers, start = [*headers, (number, cells)], at + 1
         elif len(positions) > 2 and may_be_data(written) and cells == written:
@@ -100,10 +88,39 @@ def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
     if not headers:
         start = next((i for i in range(first) if not _is_title(sample[i][1], positions)), first)
         reached = {i for _, cells in sample[first:] for i in filled(cells) if i <= reach}
-        return Layout(sample[start:], sorted({*positions, *reached}), None, sample[start][0])
+        positions = sorted({*positions, *reached})
+        return Layout(sample[start:], positions, None, sample[start][0], positions[-1] + 1)
     if start == len(sample):
         raise sheet.error(headers[-1][0], None, "no data follow this header. Add rows below it.")
     return _below_header(_one_header(sheet, headers, positions), sample[start:], positions)
+
+
+def _table_of_words(sheet: Sheet, sample: list[Row]) -> Layout:
+    """Return the layout of a table without numbers. The words of a header do not recur below it."""
+    width = max((filled(cells)[-1] + 1 for _, cells in sample[len(sample) // 2 :]), default=0)
+    rows = [*dropwhile(lambda row: 2 * len(filled(row[1])) <= width, sample)]
+    below = {pair for _, cells in rows[1:] for pair in enumerate(cells)}
+    if width < 2 or len(rows) < 3:
+        raise ValueError(
+            f"{sheet.place} holds no table of numbers or categories. It needs a row for each "
+            "sample, with its cells separated by commas, semicolons or tabs."
+        )
+    if sheet.reading.header == "yes" or (
+        not sheet.reading.header and 2 * len(below.intersection(enumerate(rows[0][1]))) < width
+    ):
+        return _below_header(rows[0], rows[1:], [*range(width)])
+    return Layout(rows, [*range(width)], None, rows[0][0], width)
+
+
+def _ends_preamble(rows: list[Row], positions: list[int]) -> bool:
+    """Tell whether these rows are settings such as ``Samples, 60, 60``, and then a header."""
+    above = [cells for _, cells in rows[:-1]]
+    return (
+        any(sum(map(is_number, cells)) > 1 for cells in above)
+        and all(cells[0].strip() and not is_quantity(cells[0]) for cells in above)
+        and not any(_is_header(cells, positions, False) for cells in above)
+        and _is_header(rows[-1][1], positions, False)
+    )
 
 
 def _value_positions(cells: list[str]) -> frozenset[int]:
@@ -125,11 +142,13 @@ def _below_header(header: Row, rows: list[Row], positions: list[int]) -> Layout:
     number, cells = header
     if filled(cells) == positions[:-1] and positions[0] == 0:
         cells = ["", *cells]
+    least_width = min(max(len(row) for _, row in rows), filled(cells)[-1] + 1)
+    least_width = max(least_width, positions[-1] + 1)
     positions = sorted({*positions, *filled(cells)})
     names = [tidy(cells[i]) if i < len(cells) else "" for i in positions]
     if names[0] == "Unnamed: 0":
         names[0] = ""
-    return Layout(rows, positions, names, number)
+    return Layout(rows, positions, names, number, least_width)
 
 
 def _are_row_names(cells: list[str]) -> bool:
@@ -158,8 +177,6 @@ def _is_header(cells: list[str], positions: list[int], may_be_short: bool) -> bo
 
 def _is_units(cells: list[str], values: frozenset[int], header: list[str]) -> bool:
     """Tell whether the row below a header gives units. One known unit vouches for the rest."""
-    if not cells[0] and set(filter(None, cells)) <= _SAMPLING:
-        return True
     units = [cells[i].strip() for i in filled(cells) if i in values]
     names = [header[i] for i in filled(header)]
     return (

@@ -2,6 +2,8 @@
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
@@ -13,6 +15,7 @@ from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.matfile import Variable, list_mat, read_mat
 from sfa_tk.readers.cells import tidy
 from sfa_tk.readers.reading import Reading
+from sfa_tk.readers.sheet import require_modest
 
 TRAINING, TEST = ("x", "realclass"), ("xtst", "realc_tst")
 _CONVERT = "use table2array for a table, and cellstr for strings or categories"
@@ -29,8 +32,8 @@ def read_mat_files(paths: list[Path], reading: Reading) -> list[tuple[Array, Arr
         raise ValueError(
             f"{next(filter(is_mat, paths))} is a MAT file, so the other file must be one too."
         )
-    if reading.label is not None or reading.group is not None or reading.ignore:
-        options = ", ".join(reading.prefix + key for key in ("label", "group", "ignore"))
+    if reading.label or reading.group or reading.ignore:
+        options = ", ".join(map(reading.option, ("label", "group", "ignore")))
         raise ValueError(
             f"{paths[0]} is a MAT file, whose labels are a variable of their own, so {options} "
             "do not apply. Leave them out."
@@ -56,7 +59,7 @@ def _read_sets(path: Path) -> dict[tuple[str, str], tuple[Array, Array]]:
                 f"{path} has no variable {name}; it holds {sorted(contents)}. Save x and "
                 f"realclass, and optionally xtst and realc_tst, as plain arrays: {_CONVERT}."
             )
-    variables = read_mat(path, [name for pair in stored.values() for name in pair])
+    variables = _variables(path, contents, [name for pair in stored.values() for name in pair])
     try:
         return {role: _labelled(variables, *pair) for role, pair in stored.items()}
     except (TypeError, ValueError) as error:
@@ -72,10 +75,15 @@ def read_mat_rows(path: Path) -> Array:
             f"{path} has no variable xtst or x; it holds {sorted(contents)}. Save the rows under "
             f"one of these names as a plain array: {_CONVERT}."
         )
-    rows = as_real(read_mat(path, names)[names[0]], f"{names[0]} in {path}")
+    rows = as_real(_variables(path, contents, names)[names[0]], f"{names[0]} in {path}")
     if rows.ndim != 2:
         raise ValueError(f"{names[0]} in {path} has shape {rows.shape}. Save it as a matrix.")
     return rows
+
+
+def _variables(path: Path, contents: dict[str, Variable], names: Sequence[str]) -> dict[str, Any]:
+    require_modest(path, 8 * sum(math.prod(contents[name].shape or ()) for name in names))
+    return read_mat(path, [*names])
 
 
 def _contents(path: Path, ours: list[str]) -> dict[str, Variable]:

@@ -1,280 +1,295 @@
-"""A table in a file: its columns, which of them are features, and its rows."""
+"""A table in a file: its columns with their roles, and its rows."""
 
 from __future__ import annotations
 
+import re
 import reprlib
 from collections import Counter
-from collections.abc import Collection, Sequence
-from dataclasses import dataclass, field
-from pathlib import Path
+from collections.abc import Iterable, Sequence
+from functools import cached_property
 from typing import Any
 
 import numpy as np
 
 from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.readers.cells import NO_VALUE, folded, is_error, is_missing, is_number, tidy
-from sfa_tk.readers.columns import CALENDAR, Column, Kind, describe, rises, why_no_measurement
-from sfa_tk.readers.formats import open_sheet
-from sfa_tk.readers.layout import HeaderTest, find_layout
-from sfa_tk.readers.numbers import as_floats, decimal_mark
-from sfa_tk.readers.reading import Reading
-from sfa_tk.readers.sheet import other_positions
+from sfa_tk.readers.cells import folded, is_error, is_missing, is_number, tidy, with_points
+from sfa_tk.readers.columns import Column, Kind, Role, kind_of
+from sfa_tk.readers.numbers import as_numbers, decimal_mark, without_unit
+from sfa_tk.readers.reading import Goal, Precedent
+from sfa_tk.readers.sheet import Layout, Sheet, as_text, other_positions
 
-# A longer list of names is cut short in reports and messages.
+SECONDS = "seconds"
+_IN_SECONDS = re.compile(r"(?<![^ _(\[/])(s|sec|secs|seconds)[)\]]?$", re.IGNORECASE)
+# A list of more than 20 names is cut short in reports and messages.
 _LISTED_NAMES = 20
-_SUMMARIES = {"total", "totals", "sum", "mean", "average"}
-
-
-@dataclass
-class Rows:
-    """The data of a table."""
-
-    x: Array
-    """The features, with NaN for missing values."""
-    features: list[Column]
-    row_numbers: Array
-    texts: dict[int, Array]
-    """The cells of all other columns as they are written, by position."""
-    left_out: list[tuple[Column, str]] = field(default_factory=list)
-    """The columns that are not used, each with the reason."""
-
-    @property
-    def names(self) -> list[str]:
-        """The names of the features."""
-        return [column.name for column in self.features]
-
-    def drop(self, reasons: dict[int, str]) -> None:
-        """Leave out the features with these indices."""
-        if reasons:
-            self.left_out += [(self.features[index], why) for index, why in reasons.items()]
-            self.features = [c for index, c in enumerate(self.features) if index not in reasons]
-            self.x = np.delete(self.x, list(reasons), axis=1)
-
-    def reorder(self, order: Array) -> None:
-        """Put the rows in another order."""
-        self.x, self.row_numbers = self.x[order], self.row_numbers[order]
-        self.texts = {position: cells[order] for position, cells in self.texts.items()}
-
-    def report(self) -> list[str]:
-        """Return sentences that say which columns are used, and which are left out."""
-        lines = [f"Columns used ({len(self.features)}): {listed(self.names)}"]
-        if self.left_out:
-            reasons = [f"{column.name} ({reason})" for column, reason in self.left_out]
-            lines.append(f"Left out: {listed(reasons)}")
-        return lines
+_SUMMARY = re.compile(r"(totals?|sum|mean|average):?")
 
 
 class Table:
-    """An open table, of which only the first rows have been read."""
+    """The columns and rows of a file. `read_table` gives the roles and fills the attributes.
 
-    def __init__(self, path: Path, reading: Reading, is_known_header: HeaderTest) -> None:
-        self.sheet, self.reading = open_sheet(path, reading), reading
+    Attributes
+    ----------
+    columns : list of Column
+        In the order of the file.
+    row_numbers : ndarray of shape (rows,)
+        The number that an editor shows for each row.
+    labels : ndarray of str of shape (rows,), or None
+        In a later file, a missing label is "".
+    targets : ndarray of shape (rows, targets), or None
+    groups, recordings : ndarray of str of shape (rows,), or None
+        The cells of several columns are joined with " / ".
+    times : ndarray of shape (rows,), or None
+        Plain numbers, datetime64, or timedelta64 for durations and times of day.
+    notes : list of str
+        Sentences about the gaps, the rows that were left out, and their order.
+    """
 
-        def is_header(cells: list[str]) -> bool:
-            if reading.header and all(map(is_number, filter(None, cells))):
-                return reading.header == "yes"
-            return is_known_header(cells)
+    labels: Array | None = None
+    targets: Array | None = None
+    groups: Array | None = None
+    recordings: Array | None = None
+    times: Array | None = None
 
-        self.layout = self.sheet.layout or find_layout(self.sheet, is_header)
-        self.has_header = self.layout.names is not None
-        names = self.layout.names or [""] * len(self.layout.positions)
-        self.columns = [
-            describe(
-                position,
-                name or f"column {number}",
-                [
-                    cells[position]
-                    for _, cells in self.layout.rows
-                    if position < len(cells) and cells[position].strip() not in reading.missing
-                ],
-                is_row_names=self.has_header and not name,
-            )
-            for number, (position, name) in enumerate(zip(self.layout.positions, names), 1)
-        ]
+    def __init__(self, sheet: Sheet, layout: Layout, goal: Goal) -> None:
+        self.sheet, self.reading, self.layout, self.goal = sheet, sheet.reading, layout, goal
+        self.has_header = layout.names is not None
+        self.row_numbers: Array = np.empty(0, np.intp)
+        self.notes: list[str] = []
+        self.settled: dict[str, Any] = {}
+        """What the values have settled, under the names of `Precedent`."""
+        self.decimal = "."
+        columns = []
+        self._roles: dict[Role, list[Column]] = {role: [] for role in Role}
+        for index, position in enumerate(layout.positions):
+            cells = [row[position].strip() for _, row in layout.rows if position < len(row)]
+            gaps = {*self.reading.missing, *(c for c in set(cells) if is_missing(c))}
+            sample = [cell for cell in cells if cell not in gaps]
+            name = layout.names[index] if layout.names else ""
+            column = Column(position, name or f"column {index + 1}", kind_of(sample), sample)
+            column.unnamed, column.leads = self.has_header and not name, not (layout.names or index)
+            columns.append(column)
+        self.set_columns(columns)
+
+    def set_columns(self, columns: list[Column]) -> None:
+        """Replace the table's columns."""
+        self.columns = columns
         self._by_name: dict[str, list[Column]] = {}
-        for column in self.columns:
+        for column in columns:
             self._by_name.setdefault(folded(column.name), []).append(column)
-
-    def error(self, column: Column | None, problem: str) -> ValueError:
-        """Return an error about a whole column, or about the header."""
-        return self.sheet.error(self.layout.header_row, column and column.position, problem)
 
     def called(self, name: str) -> list[Column]:
         """Return the columns with this name, in any letter case unless one has just this."""
         alike = self._by_name.get(folded(name), [])
         return [column for column in alike if column.name == tidy(name)] or alike
 
-    def find(self, key: Any, option: str) -> Column:
-        """Return the column that the user gave for an option, by its name or its number."""
-        option = self.sheet.option(option)
-        if isinstance(key, str):
-            found = self.called(key)
-            if len(found) == 1:
-                return found[0]
-            if found or not key.strip().isdecimal():
+    def named(self, option: str) -> list[Column]:
+        """Return the columns that the user gave for an option, by their names or numbers."""
+        columns = []
+        spelt = self.reading.option(option)
+        if option == "label" and self.goal is Goal.TARGETS:
+            spelt = self.reading.option("target")
+        for key in getattr(self.reading, option):
+            found = self.called(key) if isinstance(key, str) else []
+            if isinstance(key, str) and len(found) != 1 and (found or not key.strip().isdecimal()):
+                names = listed([reprlib.repr(column.name) for column in self.columns])
+                header = f"the header is {names}" if self.has_header else "there is no header"
                 raise self.error(
                     None,
-                    f"{option} must name one column, but it is {key!r} and {self._header()}. "
+                    f"{spelt} must name one column, but it is {key!r} and {header}. "
                     "Give the column's name, or its number from 1.",
                 )
-            key = int(key)
-        return self.columns[as_count(key, option, 1, len(self.columns)) - 1]
-
-    def named(self, option: str) -> list[Column]:
-        """Return the columns, if any, that the user gave for an option."""
-        given = getattr(self.reading, option)
-        keys = [] if given is None else given if isinstance(given, (list, tuple)) else [given]
-        return [self.find(key, option) for key in keys]
-
-    def choose(self, taken: Sequence[Column]) -> tuple[list[Column], list[tuple[Column, str]]]:
-        """Sort the columns that are not `taken` into possible features and those left out."""
-        ignored = self.named("ignore")
-        kept = self.named("keep")
-        calendar = self.calendar()
-        possible, left_out = [], []
-        for column in (column for column in self.columns if column not in taken):
-            reason = "times" if column in calendar else why_no_measurement(column)
-            if column in ignored:
-                left_out.append((column, "ignored"))
-            elif column in kept:
-                possible.append(column._replace(kind=Kind.NUMBER))
-            elif reason:
-                left_out.append((column, reason))
-            else:
-                possible.append(column)
-        return possible, left_out
-
-    def calendar(self) -> list[Column]:
-        """Return the columns called year, month, day and so on, if they make up a date."""
-        parts: list[Column] = []
-        for name, *short in CALENDAR:
-            found = self.called(name) or [
-                column
-                for column in self.columns
-                if folded(column.name) in short
-                and column not in parts
-                # Away from the date, "min" is a minimum and "mm" the rain.
-                and (len(parts) < 3 or column.position == max(c.position for c in parts) + 1)
-            ]
             if not found:
-                break
-            parts.append(found[0])
-        return parts if len(parts) >= 3 else []
+                number = int(key) if isinstance(key, str) else key
+                found = [self.columns[as_count(number, spelt, 1, len(self.columns)) - 1]]
+            columns += found
+        return list(dict.fromkeys(columns))
 
-    def match(
-        self,
-        names: Sequence[str] | None,
-        count: int,
-        taken: Sequence[Column] = (),
-        clock_first: bool = False,
-    ) -> list[Column]:
-        """Return a model's `count` features: by name if both sides have names, else in order.
+    def assign(self, columns: Iterable[Column], role: Role, why: str = "") -> None:
+        """Give columns a role. `why` is the reason to report, for those that are left out."""
+        for column in columns:
+            self._roles[role].append(column)
+            if column.role is None:
+                column.role, column.why = role, why
 
-        With `clock_first`, one column too many is taken for the time if it is the first and rises.
+    def having(self, role: Role) -> list[Column]:
+        """Return the columns with a role, in the order in which they got it."""
+        return self._roles[role]
+
+    def free(self) -> list[Column]:
+        """Return the columns that have no role yet."""
+        return [column for column in self.columns if column.role is None]
+
+    def read(self, parsed: list[Column], measured: list[Column], known: str | None) -> None:
+        """Read all rows. The `parsed` columns get only values, and all others their cells.
+
+        The decimal mark is that of the `measured` columns, or else the `known` one.
         """
-        if names is not None and self.has_header:
-            wanted = Counter(names)
-            # Where the order is the same too, even repeated names are clear.
-            same = [column for column in self.columns if column.name in wanted]
-            if [column.name for column in same] == [*names]:
-                return same
-            for name in names:
-                if len(self.called(name)) != 1 or wanted[name] != 1:
-                    problem = f"the model needs one column {name!r}, and {self._header()}."
-                    raise self.error(None, f"{problem} Name the columns as in training.")
-            return [self.called(name)[0] for name in names]
-        possible, left_out = self.choose(taken)
-        unwanted = [*taken, *(c for c, reason in left_out if reason in ("ignored", "row names"))]
-        for columns in ([c for c in self.columns if c not in unwanted], possible):
-            numeric = [column for column in columns if column.kind is Kind.NUMBER]
-            if len(numeric) == count:
-                return numeric
-        if clock_first and len(numeric) == count + 1 and rises(numeric[0]):
-            return numeric[1:]
-        raise self.error(
-            None,
-            f"there are {len(numeric)} columns of measurements, but the model takes {count}. Keep "
-            "only those, in the order of training, or give both files a header.",
-        )
-
-    def unused(self, taken: Sequence[Column]) -> list[tuple[Column, str]]:
-        """Return the columns that a trained model has no use for, each with the reason."""
-        positions = {column.position for column in taken}
-        others = (column for column in self.columns if column.position not in positions)
-        special = dict.fromkeys((column.position for column in self.calendar()), "times")
-        special |= {column.position: "ignored" for column in self.named("ignore")}
-        return [
-            (c, special.get(c.position) or why_no_measurement(c) or "not in the model")
-            for c in others
-        ]
-
-    def read(self, features: list[Column]) -> Rows:
-        """Read all rows."""
-        if not features:
-            raise ValueError(
-                f"{self.sheet.place} has no column of measurements. If one was taken for IDs or "
-                f"times, name it with {self.sheet.option('keep')}."
-            )
-        sheet, layout = self.sheet, self.layout
-        numeric = sorted(column.position for column in features)
-        decimal = decimal_mark(sheet, layout, numeric)
+        sheet, layout, numeric = self.sheet, self.layout, [column.position for column in parsed]
+        decimal = decimal_mark(sheet, layout, [column.position for column in measured], known)
+        self.settled |= {"decimal": decimal, "delimiter": sheet.delimiter}
+        self.decimal = decimal or ("," if sheet.delimiter == ";" else ".")
+        self._thousands = bool(self.reading.decimal) or known == self.decimal
         parts = [
-            (block.row_numbers, as_floats(sheet, block, numeric, decimal), block.texts)
-            for block in sheet.blocks(layout, numeric, decimal)
+            (
+                block.row_numbers,
+                self._numbers(parsed, block.numeric, block.row_numbers),
+                block.texts,
+            )
+            for block in sheet.blocks(layout, numeric, self.decimal)
         ]
-        row_numbers, x, cells = map(np.concatenate, zip(*parts))
+        joined = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts))
+        self.row_numbers, matrix, cells = joined
         texts = dict(zip(other_positions(layout, numeric), cells.T))
         for position in texts.keys() - layout.positions:
-            if "".join(outside := texts.pop(position)).strip():
-                row = next(row for row, cell in zip(row_numbers, outside) if cell.strip())
-                raise sheet.misfit(row, position, layout)
-        for position, cells in texts.items():
-            if folded(cells[-1]).rstrip(":") in _SUMMARIES and (cells == cells[-1]).sum() == 1:
-                problem = f"{cells[-1]!r} looks like a summary. Delete the row."
-                raise sheet.error(row_numbers[-1], position, problem)
-        order = [column.position for column in features]
-        if order != numeric:
-            x = x[:, np.searchsorted(numeric, order)]
-        return Rows(x, features, row_numbers, texts)
+            for row in (row for row, cell in enumerate(texts[position]) if cell.strip()):
+                raise sheet.misfit(self.row_numbers[row], position, layout)
+        for column, values in zip(parsed, matrix.T):
+            column.values = values
+        for column in self.columns:
+            column.cells = texts.get(column.position)
+            if column.cells is not None and column.role is not Role.IGNORED:
+                last = column.cells[-1]
+                if _SUMMARY.fullmatch(folded(last)) and (column.cells == last).sum() == 1:
+                    raise self.error(column, f"{last!r} looks like a summary. Delete the row.", -1)
 
-    def require_complete(self, rows: Rows) -> None:
-        """Refuse missing values."""
-        if np.isnan(rows.x).any():
-            row, column = np.argwhere(np.isnan(rows.x))[0]
-            empty = np.isnan(rows.x[:, column]).all()
-            remedy = f"Leave the empty column out with {self.sheet.option('ignore')}."
-            raise self.sheet.error(
-                rows.row_numbers[row],
-                rows.features[column].position,
-                f"a value is missing. {remedy if empty else 'Fill it in or delete the row.'}"
-                + self.sheet.why_empty,
-            )
+    def convert(self, column: Column) -> None:
+        """Give values to a column of numbers that was read as text."""
+        if column.cells is not None:
+            cells = np.array(without_unit(column.cells.tolist()), dtype=object)
+            column.values = self._numbers([column], cells[:, None], self.row_numbers)[:, 0]
 
-    def words(self, rows: Rows, column: Column, what: str) -> Array:
-        """Return the tidied cells of a column of labels or groups, of which none may be missing."""
-        cells = rows.texts[column.position].tolist()
-        tidied = {cell: tidy(cell) for cell in dict.fromkeys(cells)}
-        for cell in tidied:
-            if is_missing(cell) or is_error(cell):
-                unread = cell in ("", NO_VALUE)
-                raise self.sheet.error(
-                    rows.row_numbers[cells.index(cell)],
-                    column.position,
-                    f"the {what} is missing ({cell!r}). Fill it in or delete the row; if that is "
-                    f"a real name, choose another.{self.sheet.why_empty * unread}",
-                )
+    def _numbers(self, columns: list[Column], cells: Array, row_numbers: Array) -> Array:
+        values = cells
+        if cells.dtype == object:
+            values = as_numbers(cells.ravel().tolist(), self.decimal, self._thousands)
+            values = values.reshape(cells.shape)
+        if (unread := np.isinf(values)).any():
+            for row, index in np.argwhere(unread).tolist():
+                if (cell := as_text(cells[row, index]).strip()) not in self.reading.missing:
+                    columns[index].unread[int(row_numbers[row])] = cell
+            values[unread] = np.nan
+        for mark in filter(is_number, self.reading.missing):
+            values[values == float(with_points(mark))] = np.nan
+        return values
+
+    def take(self, rows: Array) -> None:
+        """Keep only the rows at these indices, in that order."""
+        for name in ("row_numbers", "labels", "targets", "groups", "recordings", "times", "x"):
+            if vars(self).get(name) is not None:
+                setattr(self, name, getattr(self, name)[rows])
+        for column in self.columns:
+            column.cells = None if column.cells is None else column.cells[rows]
+            column.values = column.values[rows] if len(column.values) else column.values
+
+    def words(self, column: Column) -> Array:
+        """Return the tidied cells of a column, with "" for those that are missing."""
+        cells = column.written().tolist()
+        tidied = {cell: tidy(cell) for cell in set(cells)}
+        for cell, word in tidied.items():
+            if is_missing(word) or is_error(word) or word in {*self.reading.missing} - {"none"}:
+                tidied[cell] = ""
         return np.array([*map(tidied.__getitem__, cells)], dtype=object)
 
-    def _header(self) -> str:
-        names = [reprlib.repr(column.name) for column in self.columns]
-        return f"the header is {listed(names)}" if self.has_header else "there is no header"
+    def keys(self, columns: list[Column], what: str) -> Array | None:
+        """Return the joined cells of the columns that name each row's group or the like."""
+        parts = [*map(self.words, columns)]
+        for column, words in zip(columns, parts):
+            for row in np.flatnonzero(words == "")[:1]:
+                raise self.error(
+                    column,
+                    f"the {what} is missing ({column.written()[row]!r}). Fill it in or delete the "
+                    "row; if that is a real name, choose another.",
+                    row,
+                )
+        if len(parts) > 1:
+            return np.array([*map(" / ".join, zip(*parts))], dtype=object)
+        return parts[0] if parts else None
+
+    def error(self, column: Column | None, problem: str, row: Any = None) -> ValueError:
+        """Return an error about the row at an index, or else about the header."""
+        number = self.layout.header_row if row is None else self.row_numbers[row]
+        return self.sheet.error(number, column.position if column else None, problem)
+
+    @cached_property
+    def x(self) -> Array:
+        """The features, of shape (rows, features). NaN is a gap, and a category is coded."""
+        return np.array([column.values for column in self.having(Role.FEATURE)]).T
+
+    def inputs(self) -> Array:
+        """Return the features for an estimator: `x`, or objects if some are categories."""
+        inputs = self.x.astype(object) if self.categories else self.x
+        for index in self.categories:
+            levels = np.array([*self.having(Role.FEATURE)[index].levels, np.nan], dtype=object)
+            inputs[:, index] = levels[np.nan_to_num(self.x[:, index], nan=-1).astype(np.intp)]
+        return inputs
+
+    @property
+    def names(self) -> list[str]:
+        """The names of the features."""
+        return [column.name for column in self.having(Role.FEATURE)]
+
+    @property
+    def categories(self) -> list[int]:
+        """The indices of the features that are categories."""
+        return [i for i, c in enumerate(self.having(Role.FEATURE)) if c.kind is Kind.TEXT]
+
+    @property
+    def time_unit(self) -> str | None:
+        """What a difference of two times is measured in."""
+        if self.times is None:
+            return None
+        name = self.having(Role.TIME)[0].name
+        in_seconds = self.times.dtype.kind in "mM" or _IN_SECONDS.search(name)
+        return SECONDS if in_seconds else f"units of {name}"
+
+    def when(self, row: int | np.integer) -> str:
+        """Return a row's time as the file has it, or else its number in the file."""
+        cells = [c.written(slice(row, row + 1))[0].strip() for c in self.having(Role.TIME)]
+        return " ".join(cells) or f"row {self.row_numbers[row]}"
+
+    def report(self) -> list[str]:
+        """Return sentences that say what was made of the columns, and then the notes."""
+        lines = [
+            f"{role.value.capitalize()}: {', '.join(column.name for column in columns)}"
+            for role in (Role.LABEL, Role.TIME, Role.GROUP, Role.RECORDING, Role.SENSOR)
+            if (columns := self.having(role))
+        ]
+        if self.goal is Goal.TARGETS and self.having(Role.LABEL):
+            lines[0] = lines[0].replace("Labels", "Targets", 1)
+        features = self.having(Role.FEATURE)
+        lines.append(f"Columns used ({len(features)}): {listed(self.names)}")
+        if sizes := [f"{c.name} ({len(c.levels):,})" for c in features if c.kind is Kind.TEXT]:
+            lines.append(f"Categories (levels): {listed(sizes)}")
+        if reasons := [f"{column.name} ({column.why})" for column in self.columns if column.why]:
+            lines.append(f"Left out: {listed(reasons)}")
+        return [*lines, *self.notes]
+
+    def precedent(self) -> Precedent:
+        """Return how this file was read, for the later files of a model that is trained on it."""
+        ends = np.array([np.fmin.reduce(self.x), np.fmax.reduce(self.x)]).T
+        lasting = {key: getattr(self.reading, key) for key in ("missing", "encoding", "header")}
+        roles = {role.value: [c.name for c in self.having(role)] for role in Role}
+        fields = {
+            "columns": [column.name for column in self.columns if column.why != "row names"],
+            "roles": roles,
+            "ranges": np.nan_to_num(ends).tolist(),
+            "marks": [column.marks for column in self.having(Role.FEATURE)],
+            "options": {key: value for key, value in lasting.items() if value},
+            "sheet": self.reading.sheet,
+        }
+        names = self.names if self.has_header or self.having(Role.SENSOR) else None
+        return Precedent(names, len(ends), self.categories, **(fields | self.settled))
 
 
-def names_all(names: Collection[str] | None) -> HeaderTest:
-    """Return a test for a header that has all of these names."""
-    wanted = {folded(name) for name in names or ()}
-    return lambda cells: bool(wanted) and wanted <= set(cells)
+def codes_of(keys: Array | None, rows: int) -> Array:
+    """Number the distinct keys in the order in which they appear. Without keys, all rows get 0."""
+    if keys is None:
+        return np.zeros(rows, np.intp)
+    cells = keys.tolist()
+    codes = {key: code for code, key in enumerate(dict.fromkeys(cells))}
+    return np.fromiter(map(codes.__getitem__, cells), np.intp, rows)
 
 
 def listed(names: Sequence[str]) -> str:
@@ -282,3 +297,8 @@ def listed(names: Sequence[str]) -> str:
     if len(names) > _LISTED_NAMES:
         names = [*names[: _LISTED_NAMES - 5], "...", *names[-3:]]
     return ", ".join(names)
+
+
+def tallied(counts: Counter[str]) -> str:
+    """Join names with their counts, the commonest first."""
+    return listed([f"{name} ({count:,})" for name, count in counts.most_common() if count])

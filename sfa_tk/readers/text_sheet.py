@@ -1,4 +1,4 @@
-"""Delimited text. NumPy's parser reads the regular stretches, and the csv module the rest."""
+"""Delimited text. Arrow or NumPy reads what is regular, and the csv module the rest."""
 
 from __future__ import annotations
 
@@ -6,14 +6,14 @@ import codecs
 import csv
 import io
 import json
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 from contextlib import suppress
+from importlib.util import find_spec
 from itertools import groupby, islice
 
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.readers.arrow_text import whole_block
 from sfa_tk.readers.cells import filled, is_missing, is_number, is_quantity, is_value
 from sfa_tk.readers.reading import Reading
 from sfa_tk.readers.sheet import Block, Layout, Row, Sheet, other_positions
@@ -24,6 +24,8 @@ _DELIMITERS = ("\t", ";", "|", ",", " ")
 _BEGINNING_LINES, _TRIED_LINES = 300, 10
 # One odd cell sends its whole block to the slow parser, so blocks are short.
 _BLOCK_CHARACTERS = 1 << 18
+# Arrow's parser is the fastest, but importing it takes as long as NumPy needs for 2 MB.
+_ARROW_BYTES = 2_000_000
 
 NumberedLines = Iterable[tuple[int, str]]
 
@@ -61,7 +63,7 @@ class TextSheet(Sheet):
         file, parser = self._lines(start), _FastParser(self, layout, numeric, decimal)
         if codecs.lookup(self._encoding).name in ("utf-8", "utf-8-sig"):
             gap_marks = parser.gap_marks
-            whole = whole_block(self._content, self.delimiter, decimal, gap_marks, layout, numeric)
+            whole = _arrow_block(self._content, self.delimiter, decimal, gap_marks, layout, numeric)
             if whole:
                 yield whole
                 return
@@ -82,7 +84,7 @@ class TextSheet(Sheet):
         rows, width = list(self._split(lines, self.delimiter)), layout.width
         grid = np.full((len(rows), width), "", dtype=object)
         for target, (number, cells) in zip(grid, rows):
-            if len(cells) <= layout.positions[-1] or filled(cells[width:]):
+            if len(cells) < layout.least_width or filled(cells[width:]):
                 raise self.misfit(number, min(len(cells), width), layout)
             target[: len(cells)] = cells[:width]
         numbers = np.array([number for number, _ in rows], dtype=np.intp)
@@ -115,7 +117,7 @@ class TextSheet(Sheet):
             raise self.error(numbers[0], None, f"{error}. Check the quotes in that row.") from None
 
     def _require_decodable(self) -> None:
-        option = self.option("encoding")
+        option = self.reading.option("encoding")
         try:
             self._content.decode(self._encoding)
         except LookupError:
@@ -144,7 +146,12 @@ class TextSheet(Sheet):
                         lenient = delimiter not in ", "
                         read = (c for c in cells if is_value(c) or (lenient and is_quantity(c)))
                         scores[delimiter] += len("".join(map(str.strip, read))) * (len(cells) > 1)
-        return max(scores, key=scores.__getitem__)
+        if any(scores.values()):
+            return max(scores, key=scores.__getitem__)
+        # In a table of words alone, the delimiter is what every line has.
+        last = beginning[-_TRIED_LINES:]
+        shared = (d for d in _DELIMITERS[:-1] if all(d in line for line in last))
+        return next(shared, _DELIMITERS[0])
 
 
 class _FastParser:
@@ -195,6 +202,52 @@ class _FastParser:
         return np.loadtxt(  # type: ignore[call-overload]
             lines, delimiter=delimiter, quotechar='"', comments=None, encoding=None, **options
         )
+
+
+def _arrow_block(
+    content: bytes,
+    delimiter: str,
+    decimal: str,
+    gap_marks: Collection[str],
+    layout: Layout,
+    numeric: list[int],
+) -> Block | None:
+    """Return all data rows of UTF-8 text, or None if some line needs a closer look."""
+    # Unlike the csv module, Arrow sees no quote behind a space, and no run of spaces as one.
+    irregular = delimiter in (" ", decimal) or (b'"' in content and b' "' in content)
+    if len(content) < _ARROW_BYTES or irregular or not find_spec("pyarrow"):
+        return None
+    import pyarrow
+    import pyarrow.csv
+
+    # Spreadsheets often end a file with rows of bare delimiters.
+    end = content.find(b"\n", len(content.rstrip(delimiter.encode() + b" \t\r\n"))) + 1
+    end, start = end or len(content), layout.rows[0][0]
+    names, others = [*map(str, range(layout.width))], other_positions(layout, numeric)
+    types = dict.fromkeys(names, pyarrow.float64()) | {names[i]: pyarrow.string() for i in others}
+    try:
+        table = pyarrow.csv.read_csv(
+            pyarrow.py_buffer(content)[:end],
+            pyarrow.csv.ReadOptions(skip_rows=start - 1, column_names=names),
+            pyarrow.csv.ParseOptions(delimiter=delimiter, ignore_empty_lines=False),
+            pyarrow.csv.ConvertOptions(
+                column_types=types, null_values=[*gap_marks], decimal_point=decimal
+            ),
+        )
+    except pyarrow.ArrowInvalid:
+        return None
+    values = np.empty((len(table), len(numeric)), order="F")
+    texts = np.empty((len(table), len(others)), dtype=object)
+    for target, positions in ((values, numeric), (texts, others)):
+        for column, position in zip(target.T, positions):
+            column[:] = table.column(position).to_numpy()
+    # Fewer rows than lines mean that a quoted cell has swallowed some. A row without any content
+    # may be a blank line, which is no row at all.
+    blank = [not "".join(cells).strip() for cells in texts[np.isnan(values).all(axis=1)]]
+    swallowed = b'"' in content and len(table) != content.count(b"\n", 0, end - 1) + 2 - start
+    if swallowed or np.isinf(values).any() or any(blank):
+        return None
+    return Block(start + np.arange(len(table)), values, texts)
 
 
 def _side_by_side(records: Array, kind: type) -> Array:

@@ -71,7 +71,7 @@ def test_a_header_of_wavelengths_is_not_a_row(model):
 @pytest.mark.parametrize(
     ("header", "table", "message"),
     [
-        (True, TABLE.rename(columns={"age": "years"}), "row 1: the model needs one column 'age'"),
+        (True, TABLE.rename(columns={"age": "years"}), r"new.csv .* lacks \['age'\]"),
         (True, TABLE.assign(girth=[1, 2, None] * 12), "row 4, column 2: a value is missing"),
         (True, TABLE[:0], "holds no table of numbers"),
         (False, TABLE.assign(plot=1), "there are 4 columns of measurements, but the model takes 3"),

@@ -52,7 +52,7 @@ def test_a_saved_model_picks_its_columns_by_name(sfa_tk):
     printed = sfa_tk("apply m.npz new.xlsx --label kind --out o.tsv --plot p.svg")
     assert f"Error: {1 - model.score(X, KINDS):.1%}" in printed
     TREES.drop(columns="age").to_csv("new.csv")
-    assert "needs one column 'age'" in sfa_tk("apply m.npz new.csv", 1)
+    assert "lacks ['age']" in sfa_tk("apply m.npz new.csv", 1)
 
 
 def test_a_column_of_people_makes_the_error_that_of_new_people(sfa_tk):

@@ -25,8 +25,7 @@ def test_a_log_as_it_is_published(sfa_tk):
     )
     present = ~np.isin(np.arange(1600), range(500, 600))
     log[present].to_csv("log.csv", sep=";", decimal=",", na_rep="-200", index=False)
-    assert "--missing -200" in sfa_tk("slow log.csv", 1)
-    printed = sfa_tk("slow log.csv --missing -200 --save m.npz --out o.csv --plot p.pdf")
+    printed = sfa_tk("slow log.csv --save m.npz --out o.csv --plot p.pdf")
     model = SFA().fit(x[present], times=TIMES[present])
     assert "rare (89% missing)" in printed
     assert "Rows used: 1,480 of 1,500, in 1,477 pairs" in printed
@@ -57,7 +56,7 @@ def test_options_reach_the_estimator_and_redundant_columns_do_no_harm(sfa_tk):
     wild = SENSORS.set_axis(TIMES)
     wild.iloc[50, 1] = 1e30
     wild.to_csv("log.csv")
-    assert "row 52, column 'flow'" in sfa_tk("slow log.csv --degree 2", 1)
+    assert "1e+30 in column 'flow' (1 row)" in sfa_tk("slow log.csv --degree 2")
     SENSORS.assign(twice=2 * SENSORS.flow, fixed=1).to_csv("log.csv", index=False)
     assert sfa_tk("slow log.csv").splitlines()[-1].startswith("slow3")
 

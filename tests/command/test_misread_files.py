@@ -15,26 +15,11 @@ X = np.random.default_rng(0).uniform(0, 1000, size=(60, 2)).round(1)
 SENSORS = pd.DataFrame(X, columns=["flow", "level"])
 
 
-@pytest.mark.parametrize(
-    "flow",
-    [[5, 900, -200, 1400], [-90, 400, -200, -200], [-200] * 4, [-200], [7, 7, 9999]],
-    ids=["only negative", "repeated", "dead sensor", "one row", "constant"],
-)
-@pytest.mark.parametrize("train", ["slow log.csv", "classify table.csv --folds 0"])
-def test_apply_asks_about_a_forgotten_mark(sfa_tk, train, flow):
-    SENSORS.to_csv("log.csv", index=False)
-    SENSORS.assign(label=["a", "b"] * 30).to_csv("table.csv", index=False)
-    sfa_tk(f"{train} --save m.npz")
-    pd.DataFrame({"flow": flow, "level": X[: len(flow), 1]}).to_csv("new.csv", index=False)
-    assert "looks like a mark" in sfa_tk("apply m.npz new.csv", 1)
-    assert "looks like a mark" in sfa_tk("apply m.npz new.csv --missing ERR", 1)
-    assert sfa_tk("apply m.npz new.csv --missing none").count("\n") == len(flow) + 1
-
-
 def test_marks_in_training_and_a_sensor_that_saturates(sfa_tk):
-    marked = SENSORS.assign(flow=[-200, *X[1:, 0]], label=["a", "b"] * 30)
-    marked.to_csv("table.csv", index=False)
-    assert "row 2, column 1: -200 looks like" in sfa_tk("classify table.csv", 1)
+    SENSORS.assign(flow=[-7999, -7999, *X[2:, 0]]).to_csv("log.csv", index=False)
+    printed = sfa_tk("slow log.csv")
+    assert "Marks taken as gaps: -7999 in column 'flow' (2 rows)" in printed
+    assert "Rows used: 58 of 60" in printed
     SENSORS.assign(flow=(X[:, 0] - 400).clip(-200)).to_csv("log.csv", index=False)
     assert "Rows used: 60 of 60" in sfa_tk("slow log.csv")
 
@@ -44,7 +29,6 @@ def test_marks_in_training_and_a_sensor_that_saturates(sfa_tk):
     [
         ("B7", "=A7*2", "row 7, column 2: this formula was saved without"),
         ("B62", "=SUM(B2:B61)", "row 62, column 2: this formula was saved without"),
-        ("B7", "#DIV/0!", "row 7, column 2: this cell holds the error #DIV/0!"),
     ],
 )
 def test_faulty_cells_of_a_workbook_are_no_gaps(sfa_tk, cell, content, message):

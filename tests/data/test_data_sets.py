@@ -1,3 +1,4 @@
+import re
 import subprocess
 import sys
 from pathlib import Path
@@ -94,7 +95,7 @@ def demo(*args):
 
 
 def test_the_demo_on_the_vowels_and_on_the_same_files():
-    output = demo().stdout
+    output = demo("--dataset", "vowel").stdout
     assert all(rate in output for rate in ("1.70%", "26.52%", "38.96%", "50.65%"))
     lines = output.split("--- true class ---\n")[1].splitlines()
     confmat = np.loadtxt(lines[1:-1])[:, 1:]
@@ -103,7 +104,9 @@ def test_the_demo_on_the_vowels_and_on_the_same_files():
     files = ["--dataset", SETS / "vowel_train.csv", "--testfile", SETS / "vowel_test.csv"]
     columns = ", ".join(f"x{number}" for number in range(1, 11))
     report = f"Labels: class\nColumns used (10): {columns}\n"
-    assert demo(*files, "--label", "11").stdout == report + output
+    assert demo(*files, "--label", "11").stdout == report + re.sub(
+        r"The test rows .*\n", "", output
+    )
 
 
 def test_the_demo_explains_itself():

@@ -10,8 +10,8 @@ from numpy.testing import assert_array_equal
 
 from sfa_tk import dataLoad
 from sfa_tk.readers import text_sheet
-from sfa_tk.readers.log import read_log
-from sfa_tk.readers.reading import Reading
+from sfa_tk.readers.driver import read_table
+from sfa_tk.readers.reading import Goal, Reading
 
 X = np.random.default_rng(0).normal(size=(12, 2)).round(6)
 FRAME = pd.DataFrame(X, columns=["u", "v"]).assign(kind=["ash", "elm"] * 6)
@@ -78,6 +78,9 @@ def test_both_parsers_read_gaps_and_text_exactly(sep, decimal, gap, tmp_path, mo
     ]:
         with monkeypatch.context() as patch:
             patch.setattr(owner, method, stand_in)
-            rows = read_log(tmp_path / "t.csv", Reading()).rows
+            rows = read_table(tmp_path / "t.csv", Reading(), Goal.LOG)
         assert_array_equal(rows.x, x)
-        assert (rows.texts[2].tolist(), rows.row_numbers.tolist()) == (names, [*range(2, 402)])
+        assert (rows.columns[2].cells.tolist(), rows.row_numbers.tolist()) == (
+            names,
+            [*range(2, 402)],
+        )

@@ -3,9 +3,9 @@
 import pytest
 from numpy.testing import assert_array_equal
 
-from sfa_tk.readers import arrow_text, text_sheet
-from sfa_tk.readers.log import read_log
-from sfa_tk.readers.reading import Reading
+from sfa_tk.readers import text_sheet
+from sfa_tk.readers.driver import read_table
+from sfa_tk.readers.reading import Goal, Reading
 
 pytest.importorskip("pyarrow")
 
@@ -34,24 +34,24 @@ FILES = {
 
 def outcome(path):
     try:
-        log = read_log(path, Reading())
+        log = read_table(path, Reading(), Goal.LOG)
     except ValueError as error:
         return [str(error)]
-    return [log.rows.x, log.rows.row_numbers, log.times, *log.rows.texts.values()]
+    return [log.x, log.row_numbers, log.times, log.columns[-1].cells]
 
 
 @pytest.mark.parametrize(("text", "regular"), FILES.values(), ids=FILES)
 def test_the_same_rows_or_the_same_error(text, regular, tmp_path, monkeypatch):
     path, blocks = tmp_path / "log.csv", []
     path.write_bytes(text.encode())
-    expected = outcome(path)
+    expected, arrow_block = outcome(path), text_sheet._arrow_block
 
     def watched(*arguments):
-        blocks.append(arrow_text.whole_block(*arguments))
+        blocks.append(arrow_block(*arguments))
         return blocks[-1]
 
-    monkeypatch.setattr(arrow_text, "LEAST_BYTES", 0)
-    monkeypatch.setattr(text_sheet, "whole_block", watched)
+    monkeypatch.setattr(text_sheet, "_ARROW_BYTES", 0)
+    monkeypatch.setattr(text_sheet, "_arrow_block", watched)
     for found, wanted in zip(outcome(path), expected, strict=True):
         assert_array_equal(found, wanted)
     assert (blocks[0] is not None) == regular

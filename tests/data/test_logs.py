@@ -5,8 +5,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from sfa_tk.readers.log import read_log, read_new_log
-from sfa_tk.readers.reading import Reading
+from sfa_tk.readers.driver import read_table
+from sfa_tk.readers.reading import Goal, Precedent, Reading
 
 TIMES = pd.date_range("2024-01-10", periods=40, freq="450min")
 X = np.random.default_rng(0).normal(size=(40, 2)).round(3)
@@ -18,7 +18,7 @@ def read(tmp_path):
     def read(content, **options):
         text = content if isinstance(content, str) else content.to_csv(index=False)
         (tmp_path / "log.csv").write_text(text)
-        return read_log(tmp_path / "log.csv", Reading(prefix="--", **options))
+        return read_table(tmp_path / "log.csv", Reading(**options), Goal.LOG)
 
     return read
 
@@ -50,7 +50,7 @@ def test_spellings_of_time(read, forms):
         timed(**{name: TIMES.strftime(f) for name, f in zip(["date", "b"], forms.split("|"))})
     )
     assert_array_equal(log.times, TIMES)
-    assert_array_equal(log.rows.x, X)
+    assert_array_equal(log.x, X)
     assert log.notes == []
 
 
@@ -70,12 +70,14 @@ def test_other_kinds_of_time(read, tmp_path):
     ):
         log = read(content)
         assert_array_equal(log.times, seconds)
-        assert_array_equal(log.rows.x, X)
-        assert_array_equal(read_new_log(tmp_path / "log.csv", Reading(), None, 2).times, seconds)
+        assert_array_equal(log.x, X)
+        assert_array_equal(
+            read_table(tmp_path / "log.csv", Reading(), Goal.LOG, Precedent(None, 2)).times, seconds
+        )
     timed(at=TIMES).to_excel(tmp_path / "log.xlsx", index=False)
     timed(at=TIMES).to_parquet(tmp_path / "log.parquet")
     for name in ("log.xlsx", "log.parquet"):
-        assert_array_equal(read_log(tmp_path / name, Reading()).times, TIMES)
+        assert_array_equal(read_table(tmp_path / name, Reading(), Goal.LOG).times, TIMES)
 
 
 @pytest.mark.parametrize("form", ["%Y-%m-%d %H:%M:%S%z", "%d.%m.%Y %H:%M %z"])
@@ -85,19 +87,29 @@ def test_the_end_of_summer_time(read, form):
     assert_array_equal(read(timed(at=local.strftime(form))).times, utc.tz_localize(None))
     halves = pd.date_range(utc[6], periods=40, freq="30min").tz_convert("Europe/Berlin")
     log = read(timed(at=halves.tz_localize(None)))
-    assert_array_equal(log.rows.x, X)
+    assert_array_equal(log.x, X)
     assert "goes back in row 16;" in log.notes[0]
 
 
-def test_ambiguous_dates_are_asked_about(read):
-    times = pd.date_range("2024-02-01", periods=40, freq="h")
+def test_even_steps_settle_day_against_month(read):
+    for step in ("h", "MS"):
+        times = pd.date_range("2024-02-01", periods=40, freq=step)
+        for form in ("%d/%m/%Y %H:%M", "%m/%d/%Y %H:%M"):
+            assert_array_equal(read(timed(at=times.strftime(form))).times, times)
+
+
+def test_ambiguous_dates_are_asked_about(read, tmp_path):
+    times = pd.date_range("2024-02-01", periods=20, freq="h")
+    times = times.append(times + pd.Timedelta(days=1))
     content = timed(at=times.strftime("%d/%m/%Y %H:%M"))
     with pytest.raises(
         ValueError, match=r"2024-02-01 \(--dates dmy\) or 2024-01-02 \(--dates mdy\)"
     ):
         read(content)
     assert_array_equal(read(content, dates="dmy").times, times)
-    assert read(content, dates="mdy").times[0] == np.datetime64("2024-01-02")
+    precedent = read(content, dates="mdy").precedent()
+    later = read_table(tmp_path / "log.csv", Reading(), Goal.LOG, precedent)
+    assert later.times[0] == np.datetime64("2024-01-02")
 
 
 @pytest.mark.parametrize("cell", ["", "2024-02-30 10:00:00", "noon"])
@@ -113,29 +125,26 @@ def test_an_infinite_time_names_its_row(read):
 
 
 def test_newest_first_and_interleaved_machines(read):
-    assert_array_equal(read(timed(at=TIMES)[::-1]).rows.x, X)
+    assert_array_equal(read(timed(at=TIMES)[::-1]).x, X)
     both = timed(at=TIMES[:20].repeat(2), machine=["b", "a"] * 20)
-    with pytest.raises(ValueError, match=r"share their time.*--group"):
+    with pytest.raises(ValueError, match=r"share their time.*--group machine"):
         read(both)
-    log = read(both, group="machine")
-    assert_array_equal(log.rows.x, X)
-    assert log.groups.tolist() == ["b", "a"] * 20
+    for rows in (both, both.sample(frac=1, random_state=0), both[::-1]):
+        log = read(rows, group=["machine"])
+        for first, machine in enumerate("ba"):
+            assert_array_equal(log.x[log.groups == machine], X[first::2])
+            assert_array_equal(log.times[log.groups == machine], TIMES[:20])
 
 
 def test_marks_of_missing_values_and_sparse_columns(read):
     content = timed(at=TIMES).assign(rare=[1, -200, -200, -200] * 10, state="on", spare=None)
     content.loc[3, "flow"] = -200
-    with pytest.raises(
-        ValueError, match=r"row 5, column 2: -200 looks like a mark.*--missing -200"
-    ):
-        read(content)
-    assert read(content, missing=["none"]).rows.x[3, 0] == -200
-    rows = read(content.replace({X[5, 1]: "ERR"}), missing=["-200.0", "ERR"]).rows
-    assert np.argwhere(np.isnan(rows.x)).tolist() == [[3, 0], [5, 1]]
-    assert (
-        rows.report()[1] == "Left out: at (times), state (text), rare (75% missing), spare (empty)"
-    )
-    assert read(content, missing=["-200"], keep=["rare"]).rows.names == ["flow", "T", "rare"]
+    assert read(content, missing=["none"]).x[3, 0] == -200
+    for missing in ([], ["-200.0", "ERR"]):
+        log = read(content.replace({X[5, 1]: "ERR"}), missing=missing)
+        assert np.argwhere(np.isnan(log.x)).tolist() == [[3, 0], [5, 1]]
+        assert log.report()[2] == "Left out: rare (75% missing), state (text), spare (empty)"
+    assert read(content, keep=["rare"]).names == ["flow", "T", "rare"]
 
 
 @pytest.mark.parametrize(
@@ -149,12 +158,12 @@ def test_marks_of_missing_values_and_sparse_columns(read):
     ],
 )
 def test_a_single_sensor(read, content):
-    assert_array_equal(read(content).rows.x, X[:, :1])
+    assert_array_equal(read(content).x, X[:, :1])
 
 
 def test_one_sensor_with_decimal_commas(read):
     content = "Druck\n2,5\n3,25\n1,5\n"
     with pytest.raises(ValueError, match=r"'2,5' may be one number or two.*--decimal"):
         read(content)
-    assert read(content, decimal=",").rows.x.tolist() == [[2.5], [3.25], [1.5]]
-    assert read(content, decimal=".").rows.x.tolist() == [[2, 5], [3, 25], [1, 5]]
+    assert read(content, decimal=",").x.tolist() == [[2.5], [3.25], [1.5]]
+    assert read(content, decimal=".").x.tolist() == [[2, 5], [3, 25], [1, 5]]

@@ -5,8 +5,9 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from sfa_tk.readers.reading import Reading
-from sfa_tk.readers.recordings import read_folder, read_long_table
+from sfa_tk.readers.driver import read_table
+from sfa_tk.readers.reading import Goal, Precedent, Reading
+from sfa_tk.readers.recordings import read_folder, split_recordings
 
 RNG = np.random.default_rng(0)
 ARRAYS = [RNG.normal(size=(10 + n, 2)).round(3) for n in range(4)]
@@ -33,7 +34,7 @@ def test_a_folder_for_each_class_and_person(tmp_path, header):
     for litter in ("README.txt", "tap/.DS_Store", "tap/Thumbs.db"):
         (tmp_path / litter).write_text("x")
     assert_ours(read_folder(tmp_path, Reading()), PEOPLE)
-    new = read_folder(tmp_path / "wave", Reading(), (["ax", "ay"], 2))
+    new = read_folder(tmp_path / "wave", Reading(), Precedent(["ax", "ay"], 2))
     assert_array_equal(new.arrays[1], ARRAYS[3])
     assert new.ids[0][1].tolist() == ["ann/1.csv", "bo/1.csv"]
     FRAMES[0].assign(az=1).to_csv(tmp_path / "wave/bo/2.csv", index=False, header=header)
@@ -44,6 +45,10 @@ def test_a_folder_for_each_class_and_person(tmp_path, header):
         read_folder(tmp_path, Reading())
 
 
+def read_long_table(path, reading):
+    return split_recordings(read_table(path, reading, Goal.CLASSES), path.name)
+
+
 def test_a_long_table(tmp_path):
     path = tmp_path / "long.csv"
     table = pd.concat(
@@ -51,11 +56,11 @@ def test_a_long_table(tmp_path):
         for n, frame in enumerate(FRAMES)
     )
     table.to_csv(path, index=False)
-    assert_ours(read_long_table(path, Reading(group="who")), PEOPLE)
+    assert_ours(read_long_table(path, Reading(group=["who"])), PEOPLE)
     table.sort_values("t", kind="stable").to_csv(path, index=False)
-    assert_ours(read_long_table(path, Reading(group="who", time=["t"])), PEOPLE)
+    assert_ours(read_long_table(path, Reading(group=["who"], time=["t"])), PEOPLE)
     table.to_csv(path, index=False)
-    assert_ours(read_long_table(path, Reading(recording=["who", "gesture"], label="gesture")))
+    assert_ours(read_long_table(path, Reading(recording=["who", "gesture"], label=["gesture"])))
     with pytest.raises(ValueError, match=r"starts again within a recording.*recording"):
         read_long_table(path, Reading(recording=["who"]))
     with pytest.raises(ValueError, match="the label changes within a recording"):

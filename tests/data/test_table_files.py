@@ -74,6 +74,10 @@ VARIANTS = {
     "stray spaces": text().replace("été", " été\u00a0", 2).replace(",b", ",b "),
     "decomposed accents": text().replace("été", unicodedata.normalize("NFD", "été"), 2),
     "typographic minus": text().replace("-", "−"),
+    **{
+        f"the unit in {form!r}": FRAME.assign(width=[*map(form.format, X[:, 1])]).to_csv()
+        for form in ["{} kg", "{}%", "${}", "{} m/s2"]
+    },
     "numeric header": text([[400, 410, 420, "Class"], *ROWS]),
     "row names": FRAME.to_csv(),
     "row names, numeric header": pd.DataFrame(X).assign(label=LABELS).to_csv(),
@@ -237,8 +241,7 @@ FAULTS = [
     (text([HEADER, *changed(2, 0, "#DIV/0!")]), "row 4, column 1: .* the error #DIV/0!"),
     ([HEADER, *changed(2, 3, "#REF!")], "row 4, column 4: the label is missing"),
     ([HEADER, *changed(2, 0, "#NUM!")], "row 4, column 1: .*error"),
-    (FRAME.assign(width="5 kg").to_csv(), "row 2, column 3: '5 kg' is not"),
-    (FRAME.assign(width=[f"{n}%" for n in range(12)]).to_csv(), "row 2, column 3: '0%' is not"),
+    (FRAME.assign(width=[f"{n} {'kg'[n % 2 :]}" for n in range(12)]).to_csv(), "'0 kg' is not"),
     (FRAME.assign(width=None).to_csv(), "row 2, column 3: .* the empty column"),
     (FRAME.assign(width=["n", "s"] * 6).to_csv(), "column 3: 'width' .* category.* pars.ignore"),
     (FRAME.assign(sick=[0, 1] * 6).to_csv(), "labels may be in 'kind' or .* 'sick'.*pars.label"),
@@ -278,7 +281,7 @@ def test_faults_name_the_file_the_row_and_the_column(load, content, message):
 
 
 def test_files_that_do_not_fit_together(load):
-    with pytest.raises(ValueError, match=r"test\.CSV, row 1: the model needs one column 'width'"):
+    with pytest.raises(ValueError, match=r"test\.CSV .* lacks \['width'\]"):
         load(text(), text().replace("width", "breadth"))
     with pytest.raises(ValueError, match=r"no label column 'kind'.*sfaClassPredict"):
         load(text(), FRAME.iloc[:, :3].to_csv())
@@ -300,15 +303,15 @@ def test_workbooks_with_other_sheets(tmp_path):
             assert_array_equal(dataLoad({}, {"dataset": path, "testfile": path})[0], X)
     with pytest.raises(ValueError, match="sheets 'first', 'second'"):
         dataLoad({}, {"dataset": path})
-    book["second"]["A1"] = 99
+    book["second"]["A1"] = 3
     book.save(path)
     for sheet in ("Second", 3):
-        assert dataLoad({}, {"dataset": path, "tstfrac": 0, "sheet": sheet})[0][0, 0] == 99
+        assert dataLoad({}, {"dataset": path, "tstfrac": 0, "sheet": sheet})[0][0, 0] == 3
     with pytest.raises(ValueError, match="no sheet 'third'"):
         dataLoad({}, {"dataset": path, "sheet": "third"})
     book["first"].sheet_state = "hidden"
     book.save(path)
-    assert dataLoad({}, {"dataset": path, "tstfrac": 0})[0][0, 0] == 99
+    assert dataLoad({}, {"dataset": path, "tstfrac": 0})[0][0, 0] == 3
     path.write_bytes(path.read_bytes()[:999])
     with pytest.raises(ValueError, match=r"not a workbook .*damaged"):
         dataLoad({}, {"dataset": path})

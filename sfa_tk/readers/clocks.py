@@ -1,0 +1,340 @@
+"""Finding a table's clock: the column, or the combination of columns, with the most even steps."""
+
+from __future__ import annotations
+
+import re
+from collections.abc import Iterator
+from typing import Any, NamedTuple
+
+import numpy as np
+
+from sfa_tk.core.inputs.clock import steps_between, usual_interval
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.views import Array
+from sfa_tk.readers.cells import folded
+from sfa_tk.readers.columns import Column, Kind, Role, is_called_date, is_called_time, runs
+from sfa_tk.readers.reading import Goal
+from sfa_tk.readers.table import Table
+from sfa_tk.readers.times import (
+    DAY,
+    HOUR,
+    MINUTE,
+    SECOND,
+    has_dates,
+    of_calendar,
+    of_compact,
+    of_digits,
+    read_stamps,
+    read_times_of_day,
+)
+
+# Unless a name vouches for a clock, more than half of its steps must be the usual one.
+_EVEN = 0.5
+# A first column may jitter and still be a clock, if nine steps in ten are about the usual one.
+_VERY_EVEN = 0.9
+# Seconds since 1970 are recognised from the year 1995 to 2050, and so are their thousandths,
+# millionths and billionths.
+_EPOCHS = 7.9e8, 2.5e9
+
+
+class _Part(NamedTuple):
+    """A part of the time that has a column of its own."""
+
+    after: str
+    """The finest unit that must be known before it."""
+    unit: str
+    """The finest unit that is known with it."""
+    low: float
+    high: float
+    steps: tuple[float, ...]
+    """What its pairs of digits count."""
+    names: str
+
+
+_PARTS = (
+    _Part("year", "month", 1, 12, (), "month|mm|mon?"),
+    _Part("year", "day", 0, 367, (DAY,), "doy|day ?of ?year"),
+    _Part("month", "day", 1, 31, (DAY,), "day|dd|dy"),
+    _Part("day", "hour", 0, 24, (HOUR,), "hour|hh|hr"),
+    _Part("day", "minute", 0, 2400, (HOUR, MINUTE), "hhmm"),
+    _Part("day", "second", 0, 240_000, (HOUR, MINUTE, SECOND), "hhmmss"),
+    _Part("day", "second", 0, 86_400, (SECOND,), "second of day"),
+    _Part("hour", "minute", 0, 59, (MINUTE,), "minute|mm|mn|min?"),
+    _Part("minute", "second", 0, 60, (SECOND,), "second|ss|sec"),
+)
+_YEAR = re.compile(r"#?(year|yyyy|yy|yr)")
+
+
+class _Clock(NamedTuple):
+    """One way to read the time from some columns."""
+
+    columns: tuple[Column, ...]
+    ticks: Array
+    """Microseconds, unless `dtype` is float."""
+    dtype: str
+    unit: str = ""
+    """The finest unit that is known, if further columns could give finer ones."""
+    vouched: bool = True
+    """Whether the spelling or the names say that these are times."""
+    order: str | None = None
+    """Of day, month and year, if that was a choice."""
+
+
+def find_clock(table: Table, keys: Array | None, known_order: str | None) -> None:
+    """Set the table's times, from the columns with that role or else from the best free ones.
+
+    Parameters
+    ----------
+    table : Table
+        Its rows have been read. If it is a log, a faulty or ambiguous time is an error.
+    keys : ndarray of shape (rows,) or None
+        Integers that tell apart the sequences, each of which has its own times.
+    known_order : str or None
+        The order of day, month and year in the training file, which breaks a tie.
+    """
+    given = table.having(Role.TIME)
+    search = _Search(table, given or [c for c in table.free() if not c.kept], keys)
+    found = [clock for clock in search.clocks() if len(clock.columns) >= len(given)]
+    if given and not found:
+        raise table.error(
+            given[0],
+            f"no time can be read from {', '.join(repr(c.name) for c in given)}. Give "
+            f"{table.reading.option('time')} one column of times, or all parts of a date and time.",
+        )
+    merits = [search.merit(clock) for clock in found] if len(found) > 1 else [()] * len(found)
+    best = [clock for clock, merit in zip(found, merits) if merit == max(merits)]
+    if not best:
+        return
+    best = [clock for clock in best if clock.columns == best[0].columns]
+    best = [clock for clock in best if clock.order == known_order] or best
+    clock = best[0]
+    table.assign(() if given else clock.columns, Role.TIME)
+    if doubt := _doubt(table, clock, [other for other in best if other.order != clock.order]):
+        if table.goal is Goal.LOG:
+            raise doubt
+        return
+    table.settled["dates"] = clock.order if len(best) == 1 else None
+    table.times = clock.ticks if clock.dtype == "float" else clock.ticks.round().astype(clock.dtype)
+
+
+def _doubt(table: Table, clock: _Clock, rivals: list[_Clock]) -> ValueError | None:
+    """Return the error for a cell that is no time, or for dates that can be read in two ways."""
+    option = table.reading.option
+    for row in np.flatnonzero(~(np.abs(clock.ticks) < 2.0**63))[:1]:
+        number = table.row_numbers[row]
+        written = " ".join(c.unread.get(number) or c.written()[row] for c in clock.columns)
+        return table.error(
+            clock.columns[0],
+            f"{written!r} is not a time like the others. Correct it or delete the row, or leave "
+            f"the column out with {option('ignore')}.",
+            row,
+        )
+    # If the readings differ only by a shift, as on a single day, the choice changes no result.
+    if any(np.ptp(rival.ticks - clock.ticks) for rival in rivals):
+        row = int(np.argmax(rivals[0].ticks != clock.ticks))
+        choices = " or ".join(
+            f"{np.datetime64(int(c.ticks[row] // DAY), 'D')} ({option('dates')} {c.order})"
+            for c in (clock, *rivals)
+        )
+        cell = clock.columns[0].written()[row]
+        return table.error(clock.columns[0], f"the dates are ambiguous. Is {cell!r} {choices}?")
+    return None
+
+
+class _Search:
+    """The ways in which some columns could be read as a clock."""
+
+    def __init__(self, table: Table, columns: list[Column], keys: Array | None) -> None:
+        self.table, self.given = table, bool(table.having(Role.TIME))
+        self.keys = np.zeros(len(table.row_numbers), np.intp) if keys is None else keys
+        self.rows = np.argsort(self.keys, kind="stable")
+        self.within = np.diff(self.keys[self.rows]) == 0
+        self.numeric = [c for c in columns if c.kind is Kind.NUMBER and c.sample]
+        # The toolkit has no use for times, and leaves such columns out anyway.
+        timed = [c for c in columns if c.kind is Kind.TIME and not table.reading.strict]
+        self.dated = [column for column in timed if has_dates(column.sample)]
+        self.times_of_day = {
+            column: read_times_of_day(column.written().tolist())
+            for column in timed
+            if column not in self.dated
+        }
+
+    def clocks(self) -> Iterator[_Clock]:
+        """Yield every reading that may be the clock."""
+        is_log = self.table.goal is Goal.LOG
+        for start in self._starts():
+            for clock in self._refined(start):
+                # Outside a log, a year or a month is a feature like any other.
+                partial_date = clock.unit in ("year", "month") and not (is_log or self.given)
+                if not partial_date and (clock.vouched or self._is_even(clock)):
+                    yield clock
+
+    def merit(self, clock: _Clock) -> tuple[Any, ...]:
+        """Rank a clock. A counter is perfectly even, so dates and real times come before it."""
+        steps = self._steps(clock.ticks)
+        fine = np.count_nonzero(steps) > len(steps) / 2
+        counts = np.count_nonzero(steps == 1) > len(steps) / 2
+        evenness, parts = self._evenness(clock.ticks), len(clock.columns)
+        return fine, clock.dtype != "float", not counts, evenness, clock.vouched, parts
+
+    def _starts(self) -> Iterator[_Clock]:
+        for column in self.dated:
+            stamps = read_stamps(column.written().tolist(), self.table.reading.dates)
+            for order, ticks in stamps.items():
+                yield _Clock((column,), ticks, "M8[us]", _finest_unit(ticks), order=order)
+        for column, ticks in self.times_of_day.items():
+            yield _Clock((column,), self._over_midnight(ticks), "m8[us]")
+        for column in self.numeric:
+            values, alone = column.values, (column,)
+            first = abs(column.sample_values[0]) if len(column.sample_values) else 0
+            called_year = bool(_YEAR.fullmatch(folded(column.name))) or self.given
+            if (called_year or 1900 <= first <= 2100) and _are_years(values, called_year):
+                yield _Clock(alone, of_calendar(values), "M8[us]", "year", called_year)
+            vouched = self.given or is_called_date(column)
+            vouched = vouched or (is_called_time(column) and self._is_clock_like(values))
+            if first > 1e7 and (stamped := _stamps_in(values)) is not None:
+                yield _Clock(alone, stamped, "M8[us]", _finest_unit(stamped), vouched)
+            elif vouched or self._is_unnamed_clock(column):
+                yield _Clock(alone, values, "float", vouched=vouched)
+
+    def _refined(self, clock: _Clock) -> Iterator[_Clock]:
+        """Yield a clock, and the finer ones that further columns make of it."""
+        if not clock.unit:
+            yield clock
+            return
+        repeats = not self._steps(clock.ticks, in_order=True).all()
+        superseded = False
+        for finer, named in self._with_next_part(clock, repeats):
+            if repeats or self._evenness(finer.ticks) >= self._evenness(clock.ticks):
+                superseded |= named
+                yield from self._refined(finer)
+        if not superseded:
+            yield clock
+
+    def _with_next_part(self, clock: _Clock, repeats: bool) -> Iterator[tuple[_Clock, bool]]:
+        """Yield the clock with one more column, and whether its name or spelling vouches for it."""
+
+        def finer(column: Column, ticks: Array, unit: str, named: bool) -> tuple[_Clock, bool]:
+            columns, vouched = (*clock.columns, column), clock.vouched and (named or self.given)
+            return clock._replace(columns=columns, ticks=ticks, unit=unit, vouched=vouched), named
+
+        if clock.unit == "day":
+            for column, ticks in self.times_of_day.items():
+                yield finer(column, clock.ticks + ticks, "", True)
+        taken = [column.position for column in clock.columns]
+        for part in (part for part in _PARTS if part.after == clock.unit):
+            for column in (column for column in self.numeric if column not in clock.columns):
+                # Away from the date, "min" is a minimum and "mm" the rain.
+                near = min(taken) - 2 <= column.position <= max(taken) + 2
+                named = (near or len(column.name) > 2 + (part.unit == "minute")) and bool(
+                    re.fullmatch(part.names, folded(column.name))
+                )
+                values = column.values
+                if not (named or self.given or (near and repeats)) or not (
+                    part.low <= np.fmin.reduce(values) <= np.fmax.reduce(values) <= part.high
+                ):
+                    continue
+                if part.unit == "month":
+                    ticks = of_calendar(clock.columns[0].values, values)
+                else:
+                    ticks = clock.ticks + of_digits(values - (part.unit == "day"), part.steps)
+                if named or self.given or self._turns_like_an_odometer(clock.ticks, ticks):
+                    yield finer(column, ticks, part.unit, named)
+
+    def _turns_like_an_odometer(self, coarse: Array, fine: Array) -> bool:
+        """Tell whether a further part leaves the time as steady in its direction as it was."""
+        before, after = (np.sign(self._steps(ticks)) for ticks in (coarse, fine))
+        against = [min((signs > 0).sum(), (signs < 0).sum()) for signs in (before, after)]
+        return not np.isnan(after).all() and against[1] <= 1.1 * against[0] + len(after) / 100
+
+    def _is_even(self, clock: _Clock) -> bool:
+        return runs(self._steps(clock.ticks)) and self._evenness(clock.ticks) > _EVEN
+
+    def _is_clock_like(self, values: Array) -> bool:
+        shuffled_log = self.table.goal is Goal.LOG and self._evenness(values) > _EVEN
+        return shuffled_log or runs(self._steps(values))
+
+    def _is_unnamed_clock(self, column: Column) -> bool:
+        """Tell whether plain numbers rise like a clock, and are more than row numbers."""
+        is_first = column is self.table.columns[0]
+        goals = (Goal.LOG, Goal.RECORDINGS) if is_first else (Goal.LOG,)
+        if self.table.goal not in goals or not runs(np.diff(column.values[:100])):
+            return False
+        steps = self._steps(column.values)
+        others = len(self.numeric) + len(self.table.having(Role.FEATURE)) - 1
+        if not others or len(steps) < 2 or min((steps > 0).mean(), (steps < 0).mean()) > 0.01:
+            return False
+        usual = np.median(steps)
+        exact = np.isclose(steps, usual, rtol=0.01).mean() > _EVEN
+        return usual not in (0, 1) and (
+            exact or (is_first and self._evenness(column.values) > _VERY_EVEN)
+        )
+
+    def _over_midnight(self, ticks: Array) -> Array:
+        """Return times of day as durations that go on past midnight, unless they are shuffled."""
+        own = ticks[self.rows]
+        steps = np.diff(own, prepend=own[0])
+        direction = np.sign(np.nansum(np.sign(steps)))
+        forward = np.count_nonzero(direction * steps > 0)
+        if np.fmax.reduce(ticks) > DAY or forward < 2 * np.count_nonzero(direction * steps < 0):
+            return ticks
+        days = np.cumsum((direction * steps < -DAY / 2) & np.r_[False, self.within])
+        return (own + DAY * direction * days)[np.argsort(self.rows)]
+
+    def _steps(self, ticks: Array, in_order: bool = False) -> Array:
+        """Return the steps within the sequences, as the rows lie or in the order of time."""
+        return np.diff(ticks[np.lexsort((ticks, self.keys)) if in_order else self.rows])[
+            self.within
+        ]
+
+    def _evenness(self, ticks: Array) -> float:
+        """Return the share of steps that are the usual one, once the rows are in time order."""
+        order = np.lexsort((ticks, self.keys))
+        source = Source(order[:, None], "", times=ticks[order], groups=self.keys[order])
+        usual = steps_between(source, usual_interval(source), 2)[1:] == 1
+        return np.count_nonzero(usual & (np.diff(ticks[order]) > 0)) / max(1, self.within.sum())
+
+
+def _are_years(values: Array, may_be_short: bool) -> bool:
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    in_range = 1000 <= low <= high <= 2100 or (may_be_short and 0 <= low <= high < 100)
+    return in_range and not (values % 1 > 0).any()
+
+
+def _stamps_in(values: Array) -> Array | None:
+    """Read long numbers as stamps without separators or as the time since 1970, if they fit."""
+    if (ticks := of_compact(values)) is not None and not np.isnan(ticks[values > 0]).any():
+        return ticks
+    low, high = np.fmin.reduce(values), np.fmax.reduce(values)
+    scales = [s for s in (1, 1e3, 1e6, 1e9) if _EPOCHS[0] * s < low and high < _EPOCHS[1] * s]
+    return values * (SECOND / scales[0]) if scales else None
+
+
+def _finest_unit(ticks: Array) -> str:
+    """Return "day" for dates at midnight, "hour" or "minute" for whole ones, and else ""."""
+    units = {"day": DAY, "hour": HOUR, "minute": MINUTE}
+    return next((unit for unit, size in units.items() if not (ticks % size > 0).any()), "")
+
+
+def repeats_clock(column: Column, times: Array) -> bool:
+    """Tell whether a column is the time in another unit, or a part of the date such as the hour."""
+    rows = np.unique(np.linspace(0, len(times) - 1, 200).astype(np.intp))
+    values, times = column.values[rows], times[rows]
+    ticks = times.astype(np.float64)
+    if not np.ptp(values) > 0:
+        return times.dtype.kind == "M" and values[0] == 1970 + times[0].astype("M8[Y]").astype(int)
+    line = np.interp(ticks, [ticks.min(), ticks.max()], values[[ticks.argmin(), ticks.argmax()]])
+    if len(rows) > 3 and np.abs(values - line).max() < 1e-4 * np.ptp(values):
+        return True
+    if times.dtype.kind != "M":
+        return False
+    cuts = [("Y", "Y"), ("M", "Y"), ("D", "Y"), ("D", "M"), ("h", "D"), ("m", "h"), ("s", "m")]
+    parts = [
+        (times.astype(f"M8[{unit}]") - (times.astype(f"M8[{of}]") if of != unit else 0)).astype(int)
+        for unit, of in cuts
+    ]
+    # A part may count from 0, from 1 or from the year 0, and the week may start on any day.
+    weekday = (values % 1 == 0).all() and np.ptp(values) < 7
+    return any(not np.ptp(values - part) for part in parts) or (
+        weekday and not np.ptp((values - ticks // DAY) % 7)
+    )
