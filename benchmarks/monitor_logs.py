@@ -59,7 +59,7 @@ def operate(monitor: Any, run: Run) -> tuple[np.ndarray, int]:
     """Go along the test rows as an operator would. Return the alarms, and count the acceptances."""
     alarms, start, acceptances = np.zeros(len(run.test), dtype=bool), 0, 0
     while start < len(run.test):
-        alarms[start:] = monitor.predict(run.test[start:]) == -1
+        alarms[start:] = monitor.predict(run.test)[start:] == -1
         false = np.cumsum(alarms[start:] & ~run.faulty[start:])
         annoyed = (false >= ANNOYING_ROWS) & (false > ANNOYING_SHARE * np.arange(1, len(false) + 1))
         if not annoyed.any():
@@ -70,20 +70,25 @@ def operate(monitor: Any, run: Run) -> tuple[np.ndarray, int]:
     return alarms, acceptances
 
 
-def judge(runs: list[Run], make: Any) -> list[float]:
-    """Return the three percentages without and with acceptance, and the acceptances."""
-    shares: list[list[bool]] = [[] for _ in range(6)]
-    acceptances = 0
+def judge(runs: list[Run], make: Any) -> np.ndarray:
+    """Return the hits and the trials (rows) of the three figures, without and with acceptance.
+
+    A seventh column counts the acceptances.
+    """
+    counts = np.zeros((2, 7))
     for run in runs:
         monitor = make().fit(run.train)
         alarms = monitor.predict(run.test) == -1
         found = [offsets_seen(monitor, run), events_found(alarms, run.faulty), alarms[~run.faulty]]
-        alarms, count = operate(monitor, run)
+        alarms, acceptances = operate(monitor, run)
         found += [offsets_seen(monitor, run), events_found(alarms, run.faulty), alarms[~run.faulty]]
-        acceptances += count
-        for share, outcomes in zip(shares, found):
-            share.extend(outcomes)
-    return [*(100 * np.mean(share) if share else np.nan for share in shares), acceptances]
+        counts += [[*map(np.sum, found), acceptances], [*map(len, found), 0]]
+    return counts
+
+
+def figures(counts: np.ndarray) -> np.ndarray:
+    hits, trials = counts
+    return np.append(100 * hits[:-1] / np.where(trials, trials, np.nan)[:-1], hits[-1])
 
 
 def f1_score(runs: list[Run], make: Any, skipping: bool) -> float:
@@ -99,9 +104,12 @@ def f1_score(runs: list[Run], make: Any, skipping: bool) -> float:
 
 def report(folder: Path, half: str, make: Any = SFAMonitor) -> None:
     sources = {path.stem: [*runs_of(path, half)] for path in sorted(folder.glob("*.npz"))}
-    table = {name: judge(runs, make) for name, runs in sources.items() if runs}
-    figures = np.array([*table.values()])
-    table["Mean"] = [*np.nanmean(figures[:, :-1], axis=0), figures[:, -1].sum()]
+    counts = {name: judge(runs, make) for name, runs in sources.items() if runs}
+    table = {name: figures(own) for name, own in counts.items()}
+    # Offsets and events are pooled. Normal rows count by source, or the longest logs would decide.
+    total = figures(sum(counts.values()))
+    total[[2, 5]] = np.mean([*table.values()], axis=0)[[2, 5]]
+    table["All"] = total
     print("| Source | Offsets | Events | Normal rows", end=" ")
     print("| With acceptance: offsets | Events | Normal rows | Acceptances |")
     print("|---|" + "--:|" * 7)
