@@ -1,25 +1,30 @@
-"""A scikit-learn classifier of whole recordings, such as gestures."""
+"""A scikit-learn classifier of whole recordings, such as gestures, heartbeats or vibration."""
 
 from __future__ import annotations
 
-from typing import Any
+import warnings
+from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import (
+from sklearn.utils.validation import check_array, check_is_fitted
+
+from sfa_tk.core.inputs.checks import as_switch
+from sfa_tk.core.inputs.missing import gap_warning, given_marks, missing_marks
+from sfa_tk.core.inputs.recordings import CheckedRecordings, with_gaps
+from sfa_tk.core.inputs.source import Source
+from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.recordings.aspects import recording_rows
+from sfa_tk.core.recordings.kernels import faded_probabilities
+from sfa_tk.core.recordings.train import FEWEST_STEPS, SpaceChoice, fit_recordings
+from sfa_tk.core.recordings.virtual import as_spatial
+from sfa_tk.estimators.base import (
     BaseEstimator,
     ClassifierMixin,
     ClassNamePrefixFeaturesOutMixin,
     TransformerMixin,
 )
-from sklearn.utils.validation import check_is_fitted
-
-from sfa_tk.core.inputs.checks import as_switch
-from sfa_tk.core.inputs.recordings import as_recordings
-from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.recordings.aspects import recording_rows
-from sfa_tk.core.recordings.train import FEWEST_STEPS, train
-from sfa_tk.core.recordings.virtual import as_spatial
 from sfa_tk.estimators.targets import checked_groups, checked_labels, weighted_labels
+from sfa_tk.estimators.validation import fitted_names, record_columns
 
 
 class RecordingClassifier(
@@ -28,8 +33,8 @@ class RecordingClassifier(
     """Classify recordings of any lengths by the functions that vary least within each class.
 
     This is the method of `SFAClassifier` in function spaces that compare recordings by their
-    time-warped paths and by their local dynamics. Nothing needs tuning. The result is
-    deterministic and does not depend on the order of the recordings.
+    time-warped paths, their local dynamics, their fine detail and their spectra. Nothing needs
+    tuning. The result is deterministic and does not depend on the order of the recordings.
 
     Parameters
     ----------
@@ -43,6 +48,9 @@ class RecordingClassifier(
     class_weight : dict or "balanced", optional
         A factor for the weights of each class's recordings. ``"balanced"`` gives all classes the
         same total.
+    missing_values : "auto", number, list of numbers or None, default="auto"
+        The values that mark a missing sample, beside NaN. ``"auto"`` takes an exact value far from
+        the rest of its channel in training, such as -9999, and warns of it.
 
     Attributes
     ----------
@@ -61,9 +69,12 @@ class RecordingClassifier(
         How many were made of each recording.
     n_steps_ : int
         The length to which recordings are resampled.
-    n_channels_ : int
-    channel_names_ : list of str
-        Empty unless the recordings were data frames with named columns.
+    n_features_in_ : int
+        The number of channels.
+    feature_names_in_ : ndarray of shape (n_features_in_,)
+        Their names, if the recordings were data frames whose columns are named by strings.
+    missing_marks_ : ndarray of shape (n_marks, n_features_in_)
+        The values that count as missing samples, and NaN in the channels where they do not.
 
     Examples
     --------
@@ -78,19 +89,31 @@ class RecordingClassifier(
     ['right', 'left']
     """
 
+    choices_: list[SpaceChoice]
+    left_out_error_: float
+    delta_values_: Array
+    n_components_: int
+    n_virtual_patterns_: int
+    n_steps_: int
+    missing_marks_: Array
+
+    __metadata_request__fit: ClassVar = {"groups": True}
+
     def __init__(
         self,
         *,
         virtual_patterns: bool | str = "auto",
         spatial: Any = None,
         class_weight: Any = None,
+        missing_values: Any = "auto",
     ) -> None:
         self.virtual_patterns = virtual_patterns
         self.spatial = spatial
         self.class_weight = class_weight
+        self.missing_values = missing_values
 
     def fit(
-        self, X: Any, y: Any, groups: Any = None, sample_weight: Any = None
+        self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None
     ) -> RecordingClassifier:
         """Learn the slow features and the classes. If that fails, an earlier fit stays as it was.
 
@@ -98,15 +121,16 @@ class RecordingClassifier(
         ----------
         X : list of arrays or of data frames, 3-D array, or 2-D table
             Each recording is time x channels. A row of a table is a recording of one channel. NaN
-            at either end is padding, and any other NaN is interpolated.
+            at either end is padding, and any other NaN is interpolated. A frame with a time index
+            is put in the order of time.
         y : array_like of shape (n_recordings,)
             Labels of two classes or more.
+        sample_weight : array_like of shape (n_recordings,), optional
+            A weight counts as that number of repeats of its recording. Weights that average less
+            than 1 are scaled up to that.
         groups : array_like of shape (n_recordings,), optional
             The person or session of each recording. A group is left out as a whole, so the
             choices and the probabilities suit new groups. By default, near copies form groups.
-        sample_weight : array_like of shape (n_recordings,), optional
-            A weight counts as so many repeats of its recording. Weights that average less than 1
-            are scaled up to that.
 
         Returns
         -------
@@ -115,14 +139,18 @@ class RecordingClassifier(
         virtual = None
         if str(self.virtual_patterns).lower() != "auto":
             virtual = as_switch(self.virtual_patterns, "virtual_patterns, unless 'auto',")
-        recordings = as_recordings(X, "X")
+        _check_table(X)
+        recordings = with_gaps(X, "X")
+        marks = self._marks(recordings)
+        recordings = recordings.filled("X", marks)
         spatial = as_spatial(self.spatial, recordings)
         labels = checked_labels(self, y, len(recordings.arrays))
         labels, weights = weighted_labels(labels, sample_weight, self.class_weight)
         groups = checked_groups(groups, labels, weights)
-        trained = train(recordings, labels, weights, groups, virtual, spatial)
+        trained = fit_recordings(recordings, labels, weights, groups, virtual, spatial)
         self._model, self.n_steps_ = trained.classifier, trained.steps
-        self.n_channels_, self.channel_names_ = recordings.channels, recordings.names
+        record_columns(self, recordings.channels, recordings.labels)
+        self.missing_marks_, self._orders_by_time = marks, True
         self.classes_, self.choices_ = labels.classes, trained.choices
         self.left_out_error_, self.delta_values_ = trained.left_out_error, trained.deltas
         self.n_components_ = self._n_features_out = len(trained.deltas)
@@ -146,6 +174,8 @@ class RecordingClassifier(
     def predict_proba(self, X: Any) -> Array:
         """Return the probability of each class, in the order of `classes_`.
 
+        Far from every training recording, all classes are about equally probable.
+
         Parameters
         ----------
         X : recordings, in any form that `fit` takes
@@ -155,7 +185,7 @@ class RecordingClassifier(
         ndarray of shape (n_recordings, n_classes)
         """
         rows = self._rows(X)
-        return self._model.probabilities(rows, "X")
+        return faded_probabilities(self._model, rows)
 
     def transform(self, X: Any) -> Array:
         """Return the slow features, slowest first.
@@ -173,9 +203,20 @@ class RecordingClassifier(
         rows = self._rows(X)
         return self._model.slow_features(rows, "X")
 
+    def _marks(self, recordings: CheckedRecordings) -> Array:
+        marks = given_marks(self.missing_values, recordings.channels)
+        if marks is None:
+            marks, cells, _ = missing_marks(Source(np.concatenate(recordings.arrays), "X"))
+            if cells:
+                warnings.warn(gap_warning(cells, recordings.names), stacklevel=3)
+        return marks
+
     def _rows(self, X: Any) -> Array:
         check_is_fitted(self)
-        recordings = as_recordings(X, "X", self.n_channels_, self.channel_names_)
+        _check_table(X)
+        recordings = with_gaps(
+            X, "X", self.n_features_in_, fitted_names(self), self._orders_by_time
+        )
         shape = getattr(X, "shape", ())
         one_column = shape[1:] == (1,) and all(len(one) == 1 for one in recordings.arrays)
         if one_column and self.n_steps_ > FEWEST_STEPS:
@@ -183,9 +224,15 @@ class RecordingClassifier(
                 f"X has shape {shape}, so each of its rows would be a recording of one step. "
                 "Pass a single recording as [recording]."
             )
-        return recording_rows(recordings.arrays, self.n_steps_)
+        return recording_rows(recordings.filled("X", self.missing_marks_).arrays, self.n_steps_)
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
         tags.input_tags.allow_nan = tags.input_tags.three_d_array = True
         return tags
+
+
+def _check_table(X: Any) -> None:
+    """Refuse a table with a recording in each row in the words that scikit-learn would use."""
+    if type(X) is np.ndarray and X.ndim < 3 and not (X.size and np.ndim(X.flat[0])):
+        check_array(X, ensure_all_finite=False, input_name="X")

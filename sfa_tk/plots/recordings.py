@@ -11,7 +11,7 @@ from numpy.typing import ArrayLike
 
 from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.labels import as_labels, encode
-from sfa_tk.core.inputs.recordings import Recordings, as_recordings
+from sfa_tk.core.inputs.recordings import CheckedRecordings, as_recordings
 from sfa_tk.core.inputs.tables import as_matrix
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.recordings.resampling import stacked
@@ -119,10 +119,10 @@ def _draw_channels(axes: Axes, recording: Array, **style: Any) -> None:
         axes.plot(range(1, len(values) + 1), values, color=f"C{channel}", marker=marker, **style)
 
 
-def _channel_name(recordings: Recordings, channel: int) -> str:
+def _channel_name(recordings: CheckedRecordings, channel: int) -> str:
     return plain(recordings.names[channel]) if recordings.names else f"channel {channel + 1}"
 
 
-def _channel_legend(figure: Figure, recordings: Recordings) -> None:
+def _channel_legend(figure: Figure, recordings: CheckedRecordings) -> None:
     names = [_channel_name(recordings, k) for k in range(min(recordings.channels, _MAX_CHANNELS))]
     figure.legend(figure.axes[0].lines[: len(names)], names, loc="outside right center")

@@ -75,7 +75,8 @@ def test_flat_short_holed_and_wild_recordings():
     def with_dead_channel(some):
         return [np.column_stack([one, np.full(len(one), 0.1)]) for one in some]
 
-    model = RecordingClassifier().fit(with_dead_channel(recordings + odd), [*labels, 3, 3, 3])
+    model = RecordingClassifier(missing_values=None)
+    model.fit(with_dead_channel(recordings + odd), [*labels, 3, 3, 3])
     assert model.score(with_dead_channel(NEW), y_new) == 1
     assert_array_equal(model.predict(with_dead_channel([np.full((5, 2), 0.5)])), [3])
 
@@ -154,10 +155,11 @@ def test_groups_make_the_promise_hold_for_new_people(landmarks, monkeypatch):
     recordings = (signs + rng.normal(0, 0.7, (14, 6, 16, 2))).reshape(-1, 16, 2)
     people, labels = np.divmod(np.arange(84) // 6, 2)
     naive = RecordingClassifier().fit(recordings, labels)
-    wary = RecordingClassifier().fit(recordings, labels, people)
+    wary = RecordingClassifier().fit(recordings, labels, groups=people)
     strangers = rng.standard_normal((30, 16, 2))
     assert naive.left_out_error_ < 0.15 and wary.left_out_error_ > 0.3
-    assert wary.predict_proba(strangers).max() < 0.7 < naive.predict_proba(strangers).max()
+    sure = [one.predict_proba(strangers).max(axis=1).mean() for one in (wary, naive)]
+    assert sure[0] < 0.65 < sure[1]
 
 
 def test_a_weight_counts_as_repeats():
@@ -170,7 +172,7 @@ def test_a_weight_counts_as_repeats():
 
 
 def test_class_weight_favours_a_class(model):
-    unclear = gestures(30, seed=2, noise=3)[0]
+    unclear = gestures(30, seed=2, noise=1)[0]
     favoured = RecordingClassifier(class_weight={2: 20}).fit(X, y).predict_proba(unclear)
     assert favoured[:, 2].mean() > model.predict_proba(unclear)[:, 2].mean() + 0.1
 

@@ -3,9 +3,11 @@
 import numpy as np
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
+from scipy.signal import periodogram
 
 from sfa_tk.core.recordings import virtual, warping
-from sfa_tk.core.recordings.filters import filter_bank
+from sfa_tk.core.recordings.detail import band_amplitudes, interval_quantiles
+from sfa_tk.core.recordings.filters import DYNAMICS, filter_bank
 from sfa_tk.core.recordings.resampling import paced
 
 
@@ -38,7 +40,7 @@ def test_equal_paths_far_from_zero_have_a_cost():
 
 def test_filter_features_match_a_convolution():
     signals = np.random.default_rng(0).standard_normal((18, 2, 33))
-    bank = filter_bank(signals, 0)
+    bank = filter_bank(signals, DYNAMICS, 0)
     features = bank.features(signals).reshape(18, *bank.thresholds.shape, 3)
     cosines = np.cos(np.pi * np.outer(np.arange(3), (np.arange(33) + 0.5) / 33))
     for number, k, f in [(0, 0, 0), (17, 3, 5), (16, 2, 127)]:
@@ -77,3 +79,24 @@ def test_rotations_are_rigid_and_shared_by_the_sensors():
         assert_allclose(one, other.T, atol=1e-12)
         assert_allclose(one[:3, :3], one[3:6, 3:6], atol=1e-12)
         assert_allclose([one[:3, :3].trace(), one[6:, 6:].trace()], 1 + 2 * np.cos(virtual.ANGLE))
+
+
+@pytest.mark.parametrize("steps", [256, 640])
+def test_band_amplitudes_match_a_periodogram(steps):
+    signal = np.random.default_rng(0).standard_normal(steps) + 7
+    taper = np.sin(np.pi * (np.arange(steps) + 0.5) / steps)
+    power = periodogram(signal, window=taper, return_onesided=False)[1][1 : steps // 2 + 1]
+    assert_allclose(band_amplitudes(signal) ** 2, power.reshape(64, -1).mean(axis=1))
+
+
+def test_interval_quantiles_match_numpy():
+    signal = np.random.default_rng(0).standard_normal(256)
+    expected = [
+        np.quantile(piece, np.linspace(0, 1, 32 // cuts), method="nearest")
+        for cuts in (1, 2, 4)
+        for piece in np.split(signal, cuts)
+    ]
+    quantiles = interval_quantiles(signal[None, None])[0]
+    assert_allclose(quantiles[:96], np.concatenate(expected), rtol=1e-6)
+    for start, series in ((96, np.diff(signal)), (288, np.abs(np.fft.rfft(signal)))):
+        assert_allclose(quantiles[[start, start + 31]], [series.min(), series.max()], rtol=1e-6)

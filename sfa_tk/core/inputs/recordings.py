@@ -7,62 +7,89 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
-from sfa_tk.core.inputs.frames import column_names, column_order, is_frame
+from sfa_tk.core.inputs.clock import SharedTimes, in_time_order
+from sfa_tk.core.inputs.frames import column_labels, column_names, column_order, is_frame
+from sfa_tk.core.inputs.missing import blanked
+from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.tables import as_real, as_table
+from sfa_tk.core.inputs.times import index_times
 from sfa_tk.core.inputs.views import Array
 
 # The squares of larger values could overflow when they are added up.
 _LARGEST = 1e100
-# So few columns are plausible as channels, however short the recordings are.
+# Up to 7 columns are plausible as channels, however short the recordings are.
 _FEW_CHANNELS = 7
 # The order of the axes shows in a few recordings as well as in all.
 _INSPECTED = 50
 
 
-class Recordings(NamedTuple):
+class CheckedRecordings(NamedTuple):
     """Recordings that share their channels."""
 
     arrays: list[Array]
-    """Finite, and each of shape (steps, channels)."""
-    names: list[str]
-    """The names of the channels, if the recordings were data frames with named columns."""
+    """Each of shape (steps, channels), and finite once they are `filled`."""
+    labels: list[Any] | None
+    """The labels of the channels, if the recordings were data frames."""
 
     @property
     def channels(self) -> int:
         """The number of channels."""
         return self.arrays[0].shape[1]
 
+    @property
+    def names(self) -> list[str]:
+        """The labels as text."""
+        return [*map(str, self.labels or ())]
 
-def as_recordings(
-    x: Any, name: str, channels: int | None = None, names: Sequence[str] = ()
-) -> Recordings:
-    """Check recordings, drop their padding and fill in their missing samples.
+    def filled(self, name: str, marks: Array | None = None) -> CheckedRecordings:
+        """Drop the padding, and interpolate NaN and the `marks` that `missing_marks` has found."""
+        arrays = (
+            one if marks is None or not len(marks) else blanked(marks, one) for one in self.arrays
+        )
+        return self._replace(arrays=[_filled(one, f"{name}[{i}]") for i, one in enumerate(arrays)])
+
+
+def as_recordings(x: Any, name: str) -> CheckedRecordings:
+    """Check recordings as `with_gaps` does, drop their padding and fill in their NaN."""
+    return with_gaps(x, name).filled(name)
+
+
+def with_gaps(
+    x: Any,
+    name: str,
+    channels: int | None = None,
+    names: Sequence[str] | None = None,
+    by_time: bool = True,
+) -> CheckedRecordings:
+    """Check recordings, and put their steps and channels in order. NaN stays.
 
     Parameters
     ----------
     x : sequence of array_like or of data frames, 3-D array, or 2-D table
-        Recordings of time x channels. A row of a table is a recording of one channel. Steps of
-        NaN alone at either end are padding, and any other NaN is interpolated.
+        Recordings of time x channels. A row of a table is a recording of one channel.
     name : str
         What error messages call `x`.
     channels : int, optional
         The number of channels that the recordings must have.
-    names : sequence of str
-        The channels that data frames must have. By default they are those of the first.
+    names : sequence of str, optional
+        The channels that data frames must have. Without `channels`, they are those of the first.
+    by_time : bool
+        Put the steps of a recording with a time index in the order of `in_time_order`.
 
     Returns
     -------
-    Recordings
+    CheckedRecordings
         Views of `x` where possible.
     """
     items = _items(x, name)
-    names = list(names) or (channels is None and column_names(items[0])) or []
-    arrays = [_as_array(item, f"{name}[{i}]", names) for i, item in enumerate(items)]
+    labels = column_labels(items[0]) if channels is None else None
+    names = [*map(str, labels or names or ())]
+    arrays = [_as_array(item, f"{name}[{i}]", names, by_time) for i, item in enumerate(items)]
     _require_channels(arrays, name, channels)
     # Numbered columns may as well be the steps of a transposed array.
     if channels is None and all(map(str.isdigit, names)) and np.ndim(items[0]) == 2:
         _require_time_first(arrays, name)
-    return Recordings([_filled(array, f"{name}[{i}]") for i, array in enumerate(arrays)], names)
+    return CheckedRecordings(arrays, labels)
 
 
 def _items(x: Any, name: str) -> list[Any]:
@@ -84,22 +111,28 @@ def _items(x: Any, name: str) -> list[Any]:
     return items
 
 
-def _as_array(item: Any, name: str, names: list[str]) -> Array:
+def _as_array(item: Any, name: str, names: list[str], by_time: bool) -> Array:
     array = as_table(item, name)[:] if is_frame(item) else as_real(item, name)
     if array.ndim not in (1, 2) or not array.size:
         raise ValueError(
             f"{name} has shape {array.shape}, but a recording is time x channels, with one step "
             "or more. Pass a list of such recordings, and a single one as [recording]."
         )
-    own = column_names(item) if names else []
+    array = array.reshape(len(array), -1)
+    own = column_names(item) if names else None
     if own and own != names:
-        if sorted(own) != sorted(names):
-            raise ValueError(
-                f"{name} has the channels {own}, but {names} are expected. "
-                "Give every recording the same columns."
-            )
-        return array[:, column_order(own, names, name)]
-    return array.reshape(len(array), -1)
+        array = array[:, column_order(own, names, name)]
+    times = index_times(item) if by_time else None
+    if times is None:
+        return array
+    try:
+        order = in_time_order(Source(array, name, times=times))[1]
+    except SharedTimes as error:
+        raise ValueError(
+            f"Many steps of {name}, such as step {error.row + 1}, share their time with others and "
+            "do not continue them. Split it by source, or pass its values to keep their order."
+        ) from None
+    return array if order is None else array[order]
 
 
 def _require_channels(arrays: list[Array], name: str, channels: int | None) -> None:

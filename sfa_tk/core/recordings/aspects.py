@@ -1,7 +1,7 @@
 """The aspects under which recordings are compared, and the distance for each.
 
-A recording reaches this module as one row: its resampled channels one after another, then the
-logarithm of its number of steps.
+A recording reaches this module as one row: its resampled channels one after another, the logarithm
+of its number of steps, and the spectrum of each channel, which is taken before resampling.
 """
 
 from __future__ import annotations
@@ -12,15 +12,18 @@ from typing import NamedTuple
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.recordings.filters import FilterBank, filter_bank
-from sfa_tk.core.recordings.resampling import paced, resampled, stacked
+from sfa_tk.core.recordings.detail import BANDS, DetailDescriber, band_amplitudes, learn_detail
+from sfa_tk.core.recordings.filters import DYNAMICS, FilterBank, feature_gains, filter_bank
+from sfa_tk.core.recordings.resampling import equal_lengths, paced, resampled
 from sfa_tk.core.recordings.warping import warping_costs
 from sfa_tk.core.runtime.threads import share
 
-# Paths are warped at no more than so many steps. The work grows with the square.
+# Paths are warped at up to 32 steps, because the work grows with the square.
 WARPED_STEPS = 32
-# The pace of a movement is read at no more than so many steps, which smooths away noise.
+# The pace of a movement is read at up to 64 steps, which smooths away noise.
 _PACED_STEPS = 64
+# All aspects but the detail, the quantiles and the spectrum start from up to 256 steps.
+_COARSE_STEPS = 256
 # Standardised values are cut off here, so that one spike cannot outweigh a whole recording.
 _OUTLYING = 10.0
 # The shape is found before that cut, from values whose squares must only stay finite.
@@ -29,8 +32,8 @@ _LARGEST = 1e100
 _FLAT = 1e-10
 # Below this share of the usual speed, the direction of a movement is mostly noise.
 _SLOW = 0.1
-# A feature's deviation is raised by this share of the mean one, lest a rare response count most.
-_DAMPING = 0.1
+# A band's amplitude counts as at least this share of its channel's deviation.
+_QUIET = 1e-4
 # With fewer pairs, threads would mostly wait for the interpreter.
 _PAIRS_PER_THREAD = 2048
 
@@ -47,6 +50,12 @@ class Aspects(NamedTuple):
     shape_dynamics: Array
     """The filters' features of those values."""
     duration: Array
+    """The logarithm of the number of steps."""
+    detail: Array
+    """How often other filters respond, at full resolution and whatever the time."""
+    quantiles: Array
+    spectrum: Array
+    """The logarithm of each band's amplitude."""
 
 
 class Describer(NamedTuple):
@@ -58,45 +67,54 @@ class Describer(NamedTuple):
     warped_steps: int
     bank: FilterBank
     shape_bank: FilterBank
+    dynamics_gains: Array
+    shape_gains: Array
+    detail: DetailDescriber | None
+    """None in a model of format 2, which compares neither detail, quantiles nor spectra."""
 
     def aspects(self, rows: Array) -> Aspects:
         """Describe the recordings in `rows`."""
-        values, shape = _values_and_shape(rows, self.centre, self.gain, self.warped_steps)
-        return _aspects(self, rows, values, shape)
-
-
-def as_rows(signals: Array, durations: Array) -> Array:
-    """Join recordings x channels x steps with a column of their durations."""
-    return np.column_stack([signals.reshape(len(signals), -1), durations])
+        fine, values, shape = _standardised(rows, self.centre, self.gain, self.warped_steps)
+        dynamics = self.bank.features(values), self.shape_bank.features(shape)
+        detail = self.detail.describe(fine) if self.detail else (rows[:, :0], rows[:, :0])
+        return _aspects(self, rows, values, shape, dynamics, detail)
 
 
 def recording_rows(recordings: list[Array], steps: int) -> Array:
     """Return a row for each recording of time x channels."""
-    return as_rows(stacked(recordings, steps), np.log([len(one) for one in recordings]))
+    channels = recordings[0].shape[1]
+    rows = np.empty((len(recordings), channels * (steps + BANDS) + 1))
+    for numbers, signals in equal_lengths(recordings, steps + BANDS):
+        durations = np.full(len(numbers), np.log(signals.shape[2]))
+        rows[numbers] = as_rows(resampled(signals, steps), durations, band_amplitudes(signals))
+    return rows
 
 
-def signals_of(rows: Array, channels: int) -> Array:
-    """Return recordings x channels x steps."""
-    return rows[:, :-1].reshape(len(rows), channels, -1)
+def as_rows(signals: Array, durations: Array, spectra: Array) -> Array:
+    """Join recordings x channels x steps, their durations, and recordings x channels x bands."""
+    return np.hstack([part.reshape(len(signals), -1) for part in (signals, durations, spectra)])
+
+
+def row_parts(rows: Array, channels: int) -> tuple[Array, Array, Array]:
+    """Undo `as_rows`."""
+    end, shape = -1 - channels * BANDS, (len(rows), channels, -1)
+    return rows[:, :end].reshape(shape), rows[:, end], rows[:, end + 1 :].reshape(shape)
 
 
 def learn_aspects(rows: Array, channels: int) -> tuple[Describer, Aspects]:
     """Fit the channels' scales and the filters to the recordings in `rows`, and describe these."""
-    signals = signals_of(rows, channels)
+    signals = row_parts(rows, channels)[0]
     centre = np.median(signals.mean(axis=2), axis=0)[:, None]
     deviation = np.array([_deviation(one) for one in (signals - centre).swapaxes(0, 1)])[:, None]
     gain = 1 / np.where(deviation > _FLAT * np.abs(centre), deviation, np.inf)
     steps = min(signals.shape[2], WARPED_STEPS)
-    values, shape = _values_and_shape(rows, centre, gain, steps)
-    describer = Describer(centre, gain, steps, filter_bank(values, 0), filter_bank(shape, 1))
-    aspects = _aspects(describer, rows, values, shape)
-    banks = []
-    for bank, features in zip(describer[-2:], (aspects.dynamics, aspects.shape_dynamics)):
-        spread = features.std(axis=0)
-        gains = 1 / (spread + _DAMPING * (spread.mean() or 1.0))
-        features *= gains
-        banks.append(bank._replace(gains=gains))
-    return Describer(centre, gain, steps, *banks), aspects
+    fine, values, shape = _standardised(rows, centre, gain, steps)
+    banks = filter_bank(values, DYNAMICS, 0), filter_bank(shape, DYNAMICS, 1)
+    dynamics = banks[0].features(values), banks[1].features(shape)
+    gains = feature_gains(dynamics[0]), feature_gains(dynamics[1])
+    detail_describer, detail = learn_detail(fine)
+    describer = Describer(centre, gain, steps, *banks, *gains, detail_describer)
+    return describer, _aspects(describer, rows, values, shape, dynamics, detail)
 
 
 def _deviation(centred: Array) -> float:
@@ -108,17 +126,32 @@ def _deviation(centred: Array) -> float:
     return float(np.sqrt(np.minimum(squares, _OUTLYING * usual).mean()))
 
 
-def _values_and_shape(rows: Array, centre: Array, gain: Array, steps: int) -> tuple[Array, Array]:
-    """Return the standardised signals, and the paced ones with zero mean and unit size."""
-    standard = ((signals_of(rows, len(centre)) - centre) * gain).clip(-_LARGEST, _LARGEST)
+def _standardised(
+    rows: Array, centre: Array, gain: Array, steps: int
+) -> tuple[Array, Array, Array]:
+    """Return the standardised signals at full and at coarse resolution, and their shape.
+
+    The shape has `steps` on the clock of the movement, zero mean and unit size.
+    """
+    fine = ((row_parts(rows, len(centre))[0] - centre) * gain).clip(-_LARGEST, _LARGEST)
+    standard = resampled(fine, min(fine.shape[2], _COARSE_STEPS))
     shape = paced(resampled(standard, min(standard.shape[2], _PACED_STEPS)), steps)
     shape = shape - shape[:, :, :1]
     shape -= shape.mean(axis=2, keepdims=True)
     varying = np.count_nonzero(gain) or 1
-    return standard.clip(-_OUTLYING, _OUTLYING) / np.sqrt(varying), _unit(shape)
+    fine, values = (one.clip(-_OUTLYING, _OUTLYING) / np.sqrt(varying) for one in (fine, standard))
+    return fine, values, _unit(shape)
 
 
-def _aspects(describer: Describer, rows: Array, values: Array, shape: Array) -> Aspects:
+def _aspects(
+    describer: Describer,
+    rows: Array,
+    values: Array,
+    shape: Array,
+    dynamics: tuple[Array, Array],
+    detail: tuple[Array, Array],
+) -> Aspects:
+    """Put the aspects together, given the features that take filters to find."""
     coarse = resampled(values, shape.shape[2])
     velocity, heading = (_unit(np.gradient(path, axis=2)) for path in (coarse, shape))
     # Growing as the root of the speed, the velocity is ruled neither by jerks nor by rests.
@@ -128,8 +161,17 @@ def _aspects(describer: Describer, rows: Array, values: Array, shape: Array) -> 
         (np.concatenate(halves, axis=1) / np.sqrt(2)).astype(np.float32)
         for halves in ((coarse, velocity), (shape, heading))
     )
-    dynamics = describer.bank.features(values), describer.shape_bank.features(shape)
-    return Aspects(path, dynamics[0], outline, dynamics[1], rows[:, -1].copy())
+    _, durations, spectra = row_parts(rows, len(describer.gain))
+    spectrum = np.log(spectra * describer.gain + _QUIET).astype(np.float32)
+    return Aspects(
+        path,
+        dynamics[0] * describer.dynamics_gains,
+        outline,
+        dynamics[1] * describer.shape_gains,
+        durations.copy(),
+        *detail,
+        spectrum.reshape(len(rows), -1),
+    )
 
 
 def _lengths(vectors: Array) -> Array:
@@ -156,10 +198,13 @@ def _differences(first: Array, second: Array) -> Array:
 DISTANCES: dict[str, tuple[Callable[[Array, Array], Array], str]] = {
     "warped path": (warping_costs, "path"),
     "dynamics": (_squared_distances, "dynamics"),
+    "detail": (_squared_distances, "detail"),
     "duration": (_differences, "duration"),
     "warped shape": (warping_costs, "shape"),
     "shape dynamics": (_squared_distances, "shape_dynamics"),
     "unwarped path": (_squared_distances, "path"),
+    "quantiles": (_squared_distances, "quantiles"),
+    "spectrum": (_squared_distances, "spectrum"),
 }
 
 

@@ -1,7 +1,7 @@
-"""Local dynamics: how often, and roughly when, random filters of short windows respond.
+"""How often, and roughly when, random filters of short windows respond.
 
-The share of responses above a threshold is the feature of the Rocket classifiers. Here it is also
-weighted by cosines of time, which tell early from late.
+The share of responses above a threshold is the feature of the Rocket classifiers. Here it can also
+be weighted by cosines of time, which tell early from late.
 """
 
 from __future__ import annotations
@@ -16,19 +16,31 @@ from sfa_tk.core.inputs.tables import row_blocks
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.runtime.threads import share
 
-# A bank has so many spacings of its taps, and so many filters for each.
-SPACINGS, FILTERS = 4, 128
-# The filters are applied at no more than so many places in a recording.
-PLACES = 48
 _TAPS = 9
 # A filter of more channels would drown the few that matter.
 _MOST_CHANNELS = 9
-# The averages over time are weighted by cos(k π t), for k below this.
-_COSINES = 3
-# These places in each training recording suffice to tell how large the responses are.
-_PROBES = np.linspace(0, 1, 7)
-# The responses of so many recordings stay in the cache.
-_TILE = 16
+# Filters are applied to about this many windows at a time, so that the responses stay in the cache.
+_TILE_WINDOWS = 1536
+
+
+class BankDesign(NamedTuple):
+    """The size of a filter bank, and what it measures."""
+
+    spacings: int
+    filters: int
+    """For each spacing of the taps."""
+    places: int
+    """The filters are applied at no more than this number of steps."""
+    cosines: int
+    probes: int
+    """The size of the responses is measured at this number of steps of each training recording."""
+    threshold: float
+    """The deviation of the thresholds, as a share of that size."""
+
+
+# The dynamics tell roughly when something happens. The detail tells precisely how often.
+DYNAMICS = BankDesign(spacings=4, filters=128, places=48, cosines=3, probes=7, threshold=1.0)
+DETAIL = BankDesign(spacings=12, filters=48, places=512, cosines=1, probes=23, threshold=0.5)
 
 
 class FilterBank(NamedTuple):
@@ -40,45 +52,59 @@ class FilterBank(NamedTuple):
     """Spacings x filters x (channels * taps)."""
     thresholds: Array
     """Spacings x filters."""
-    gains: Array
-    """A factor for each feature."""
     places: int
-    """The filters are applied at so many evenly spaced steps."""
+    """The filters are applied at this number of evenly spaced steps."""
+    cosines: int
+    """The averages over time are weighted by cos(k π t), for each k below this."""
+
+    @property
+    def dim(self) -> int:
+        """The number of features."""
+        return self.thresholds.size * self.cosines
 
     def features(self, signals: Array) -> Array:
         """Return a row of features for each of recordings x channels x time."""
         count, time = len(signals), np.linspace(0, 1, self.places)
-        angles = np.pi * np.outer((np.arange(len(time)) + 0.5) / len(time), np.arange(_COSINES))
+        angles = np.pi * np.outer((np.arange(len(time)) + 0.5) / len(time), np.arange(self.cosines))
         averages = (np.cos(angles) / len(time)).astype(np.float32)
-        features = np.empty((count, *self.thresholds.shape, _COSINES), dtype=np.float32)
+        features = np.empty((count, *self.thresholds.shape, self.cosines), dtype=np.float32)
 
         def work(tiles: Iterator[slice]) -> None:
             for rows, k in product(tiles, range(len(self.spacings))):
                 responses = self.weights[k] @ _windows(signals[rows], self.spacings[k], time)
                 above = (responses > self.thresholds[k, :, None]).astype(np.float32)
                 shares = above.reshape(-1, len(time)) @ averages
-                features[rows, k] = shares.reshape(len(above), -1, _COSINES).swapaxes(0, 1)
+                features[rows, k] = shares.reshape(len(above), -1, self.cosines).swapaxes(0, 1)
 
-        share(work, row_blocks(count, _TILE))
-        return features.reshape(count, -1) * self.gains
+        share(work, row_blocks(count, max(1, _TILE_WINDOWS // self.places)))
+        return features.reshape(count, -1)
 
 
-def filter_bank(signals: Array, seed: int) -> FilterBank:
+def filter_bank(signals: Array, design: BankDesign, seed: int) -> FilterBank:
     """Draw filters whose windows span from 9 steps to all, with thresholds to suit `signals`."""
     _, channels, steps = signals.shape
-    rng, shape = np.random.default_rng(seed), (SPACINGS, FILTERS)
-    spacings = np.geomspace(1, max(1, (steps - 1) / (_TAPS - 1)), SPACINGS).astype(np.int64)
+    rng, shape = np.random.default_rng(seed), (design.spacings, design.filters)
+    spacings = np.geomspace(1, max(1, (steps - 1) / (_TAPS - 1)), shape[0]).astype(np.int64)
     weights = rng.standard_normal((*shape, channels, _TAPS))
     weights -= weights.mean(axis=-1, keepdims=True)
     used = np.floor((min(channels, _MOST_CHANNELS) + 1) ** rng.random((*shape, 1)))
     weights *= (rng.random((*shape, channels)).argsort() < used)[..., None]
     weights = weights.reshape(*shape, -1).astype(np.float32)
-    thresholds = rng.standard_normal(shape)
+    thresholds = design.threshold * rng.standard_normal(shape)
     for k, spacing in enumerate(spacings):
-        responses = weights[k] @ _windows(signals, spacing, _PROBES)
+        responses = weights[k] @ _windows(signals, spacing, np.linspace(0, 1, design.probes))
         thresholds[k] *= np.abs(responses).mean(axis=1, dtype=np.float64)
-    gains = np.ones(thresholds.size * _COSINES, dtype=np.float32)
-    return FilterBank(spacings, weights, thresholds.astype(np.float32), gains, min(steps, PLACES))
+    places = min(steps, design.places)
+    return FilterBank(spacings, weights, thresholds.astype(np.float32), places, design.cosines)
+
+
+def feature_gains(features: Array, damping: float = 0.1) -> Array:
+    """Return one over each column's deviation.
+
+    `damping` times the mean deviation is added to each, so that a rare response cannot count most.
+    """
+    spread = features.std(axis=0)
+    return 1 / (spread + damping * (spread.mean() or 1.0))
 
 
 def _windows(signals: Array, spacing: int, time: Array) -> Array:

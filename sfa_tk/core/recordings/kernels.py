@@ -11,9 +11,10 @@ from sfa_tk.core.inputs.tables import row_blocks
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.recordings.aspects import DISTANCES, Aspects, Describer, distances
 from sfa_tk.core.runtime.threads import single_threaded
+from sfa_tk.core.targets.classifier import Classifier, softmax
 
 
-class Recipe(NamedTuple):
+class RecordingKernel(NamedTuple):
     """The kernel exp(-sum of rate * distance), with each distance scaled to a mean of 1."""
 
     prior: float
@@ -23,30 +24,62 @@ class Recipe(NamedTuple):
     """Whether it learns from virtual patterns too."""
 
 
-RECIPES = {
-    "path": Recipe(1.0, {"warped path": 1.3, "dynamics": 0.7, "duration": 0.15}),
-    "shape": Recipe(1.0, {"warped shape": 1.3, "shape dynamics": 0.7, "duration": 0.15}),
-    "dynamics": Recipe(0.3, {"dynamics": 0.35, "shape dynamics": 0.35, "duration": 0.05}),
+KERNELS = {
+    "path": RecordingKernel(1.0, {"warped path": 1.3, "dynamics": 0.7, "duration": 0.15}),
+    "shape": RecordingKernel(1.0, {"warped shape": 1.3, "shape dynamics": 0.7, "duration": 0.15}),
+    "dynamics": RecordingKernel(0.3, {"dynamics": 0.35, "shape dynamics": 0.35, "duration": 0.05}),
+    "detail": RecordingKernel(0.6, {"detail": 0.7, "quantiles": 0.3}),
     # Where timing is the class, a shifted copy would belong to another class.
-    "timing": Recipe(0.0, {"unwarped path": 1.0}, virtual=False),
+    "timing": RecordingKernel(0.0, {"unwarped path": 1.0}, virtual=False),
+    # A virtual pattern has the spectrum of its original, and so would add nothing.
+    "spectrum": RecordingKernel(0.0, {"spectrum": 1.0}, virtual=False),
 }
 # Durations that differ by less than a quarter on average are not magnified to a mean of 1.
 _USUAL_DURATION_GAP = 0.25
 # Distances are of order 1 or more, so a mean below this is rounding error.
 _NO_DISTANCE = 1e-6
-# The distances of so many recordings to all landmarks are held at once.
+# Whether a recording is remote is judged without warping, which a model may not need otherwise.
+_REMOTENESS = ("dynamics", "shape dynamics", "unwarped path", "detail", "quantiles", "spectrum")
+# The reach of the training recordings is the distance within which 90% of them have a neighbour.
+# It is at least half the mean distance, since a new session differs more than a dense set shows.
+_WITHIN_REACH, _LEAST_REACH = 0.9, 0.5
+# Beyond the reach, the evidence falls with this power of the distance: to half at 1.12 reaches.
+_FADING = 6
+# Further away it stays at a millionth, so that rounding cannot reorder the classes.
+_FURTHEST = 10.0
+# The distances of this many recordings to all landmarks are held at once.
 _BATCH = 512
 
 
-def scaled_rates(among: Array) -> Array:
-    """Return recipes x distances, given the distances x recordings x recordings of training."""
+def mean_distances(among: Array) -> Array:
+    """Return each distance's mean, given the distances x recordings x recordings of training.
+
+    It is infinite for a distance in which the recordings do not differ.
+    """
     count = among.shape[1]
     means = (among.sum(axis=(1, 2)) / count - np.einsum("kii->k", among)) / (count - 1)
     means[means < _NO_DISTANCE] = np.inf
     duration = list(DISTANCES).index("duration")
     means[duration] = max(means[duration], _USUAL_DURATION_GAP)
-    rates = [[recipe.rates.get(name, 0.0) for name in DISTANCES] for recipe in RECIPES.values()]
+    return means
+
+
+def scaled_rates(means: Array) -> Array:
+    """Return the rates of the `KERNELS` x `DISTANCES`, for distances with the given means."""
+    rates = [[kernel.rates.get(name, 0.0) for name in DISTANCES] for kernel in KERNELS.values()]
     return np.array(rates) / means
+
+
+def remoteness_rates(among: Array, means: Array, groups: Array) -> Array:
+    """Return the weights on the distances to the nearest landmarks that give 1 at the reach.
+
+    `groups` has an entry for each training recording, and none for their virtual patterns, which
+    follow them in `among`. A recording's neighbours are sought in the other groups.
+    """
+    rates = np.isin(list(DISTANCES), _REMOTENESS) / means / len(_REMOTENESS)
+    others = groups[:, None] != np.resize(groups, among.shape[2])
+    nearest = among[:, : len(groups)].min(axis=2, where=others, initial=among.max())
+    return rates / max(np.quantile(rates @ nearest, _WITHIN_REACH), _LEAST_REACH)
 
 
 def kernel_values(rates: Array, between: Array) -> Array:
@@ -58,26 +91,62 @@ def kernel_values(rates: Array, between: Array) -> Array:
 class RecordingLandmarks(Space):
     """The kernels of a recording with each of some fixed ones.
 
-    Each row of `rates` gives a kernel. Each row of `mix` adds these up into one feature for each
-    landmark.
+    Parameters
+    ----------
+    describer : Describer
+    points : Aspects
+        Those of the landmarks.
+    rates : ndarray of shape (kernels, distances)
+    mix : ndarray of shape (sums, kernels)
+        Each row adds the kernels up into one feature for each landmark.
+    shift : ndarray of shape (sums * landmarks,)
+    remoteness : ndarray of shape (distances,)
+        What `remoteness_rates` returns. With zeros, no recording is remote.
     """
 
     order = "C"
 
     def __init__(
-        self, describer: Describer, points: Aspects, rates: Array, mix: Array, shift: Array
+        self,
+        describer: Describer,
+        points: Aspects,
+        rates: Array,
+        mix: Array,
+        shift: Array,
+        remoteness: Array,
     ) -> None:
         super().__init__(shift)
         self.describer, self.points, self.rates, self.mix = describer, points, rates, mix
+        self.remoteness = remoteness
 
     def fill(self, rows: Array, buffer: Array) -> Array:
         """Write the features of `rows` into `buffer`, and return the part that was used."""
         z = buffer[:, : len(rows)]
-        wanted = self.rates.sum(axis=0) > 0
-        with single_threaded():
-            for batch in row_blocks(len(rows), _BATCH):
-                between = distances(self.points, self.describer.aspects(rows[batch]), wanted)
-                kernels = kernel_values(self.rates, between)
-                z[1:, batch] = np.tensordot(self.mix, kernels, 1).reshape(self.dim, -1)
-        z[1:] -= self.shift[:, None]
+        for batch in row_blocks(len(rows), _BATCH):
+            z[1:, batch] = self.compared(rows[batch])[0]
         return z
+
+    def compared(self, rows: Array) -> tuple[Array, Array]:
+        """Return the features less `shift` as columns, and each row's distance in reaches."""
+        wanted = self.rates.sum(axis=0) + self.remoteness > 0
+        with single_threaded():
+            between = distances(self.points, self.describer.aspects(rows), wanted)
+            features = np.tensordot(self.mix, kernel_values(self.rates, between), 1)
+        remote = self.remoteness @ between.min(axis=1)
+        return features.reshape(self.dim, -1) - self.shift[:, None], remote
+
+
+def faded_probabilities(classifier: Classifier, rows: Array) -> Array:
+    """Return the probabilities of the classes, which turn flat far from all landmarks.
+
+    The order of a recording's classes does not change.
+    """
+    ((space, mean, weights),), _, rule = classifier
+    assert isinstance(space, RecordingLandmarks)
+    logits = np.empty((len(rows), len(weights)))
+    for batch in row_blocks(len(rows), _BATCH):
+        z, remote = space.compared(rows[batch])
+        scores = (z.T + space.shift - mean) @ weights.T
+        trust = np.clip(remote, 1, _FURTHEST) ** -_FADING
+        logits[batch] = rule.logits(scores @ rule.slopes.T) * trust[:, None]
+    return softmax(logits)

@@ -3,13 +3,14 @@
 from __future__ import annotations
 
 from collections import defaultdict
+from collections.abc import Iterator
 
 import numpy as np
 
 from sfa_tk.core.inputs.tables import row_blocks
 from sfa_tk.core.inputs.views import Array
 
-# Recordings are resampled in batches of so many samples, which keeps the temporaries small.
+# Recordings are resampled in batches of about this many samples, which keeps the temporaries small.
 _BATCH_SAMPLES = 1 << 17
 # The speed of a movement is averaged over this share of the recording (one deviation).
 _SPEED_WINDOW = 0.05
@@ -55,15 +56,24 @@ def resampled(signals: Array, steps: int) -> Array:
 def stacked(recordings: list[Array], steps: int) -> Array:
     """Resample recordings of time x channels into one array of recordings x channels x steps."""
     result = np.empty((len(recordings), recordings[0].shape[1], steps))
+    for numbers, signals in equal_lengths(recordings, steps):
+        result[numbers] = resampled(signals, steps)
+    return result
+
+
+def equal_lengths(recordings: list[Array], steps: int) -> Iterator[tuple[list[int], Array]]:
+    """Yield batches of equally long recordings: their numbers, and recordings x channels x time.
+
+    A batch stays small when it is resampled to `steps`.
+    """
     by_length = defaultdict(list)
     for number, recording in enumerate(recordings):
         by_length[len(recording)].append(number)
     for length, numbers in by_length.items():
-        samples = max(length, steps) * result.shape[1]
+        samples = max(length, steps) * recordings[0].shape[1]
         for batch in row_blocks(len(numbers), max(1, _BATCH_SAMPLES // samples)):
             signals = np.array([recordings[i].T for i in numbers[batch]], dtype=np.float64)
-            result[numbers[batch]] = resampled(signals, steps)
-    return result
+            yield numbers[batch], signals
 
 
 def paced(signals: Array, steps: int) -> Array:

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import replace
 from functools import reduce
 from itertools import chain, starmap
 from typing import NamedTuple
@@ -13,7 +14,7 @@ from sfa_tk.core.engine.feature_map import FeatureMap
 from sfa_tk.core.engine.graphs import Classes
 from sfa_tk.core.engine.moments import Sums
 from sfa_tk.core.inputs.labels import Labels
-from sfa_tk.core.inputs.recordings import Recordings
+from sfa_tk.core.inputs.recordings import CheckedRecordings
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.tables import row_blocks
 from sfa_tk.core.inputs.views import Array
@@ -22,13 +23,15 @@ from sfa_tk.core.recordings.aspects import (
     distances,
     learn_aspects,
     recording_rows,
-    signals_of,
+    row_parts,
 )
 from sfa_tk.core.recordings.kernels import (
-    RECIPES,
-    Recipe,
+    KERNELS,
+    RecordingKernel,
     RecordingLandmarks,
     kernel_values,
+    mean_distances,
+    remoteness_rates,
     scaled_rates,
 )
 from sfa_tk.core.recordings.virtual import pattern_count, with_virtual_patterns
@@ -36,24 +39,27 @@ from sfa_tk.core.runtime.threads import share, single_threaded
 from sfa_tk.core.targets.blend import LeftOut, TargetFit, stacked_shares
 from sfa_tk.core.targets.classifier import Classifier
 from sfa_tk.core.targets.leave_out import LeaveOut
-from sfa_tk.core.targets.readout import read_out
-from sfa_tk.core.targets.ridge import GramFit, MomentFit, kernel_ridge, moment_ridge
-from sfa_tk.core.targets.sample import Examples, Sample, draw_sample
+from sfa_tk.core.targets.readout import Readout, calibrated, largest_score, read_out
+from sfa_tk.core.targets.ridge import GramFit, MomentFit, cholesky_ridge, kernel_ridge, moment_ridge
+from sfa_tk.core.targets.sample import Examples, Sample, draw_sample, spread_over_classes
 
 # The next three trade time for error. Recordings are resampled to their median length, within:
-FEWEST_STEPS, MOST_STEPS = 8, 256
-# A new recording is compared with at most so many, virtual patterns included.
+FEWEST_STEPS, MOST_STEPS = 8, 2048
+# A new recording is compared with at most this many, virtual patterns included.
 LANDMARKS = 1000
 # Virtual patterns triple the work, so by default they are made for no more recordings than this.
 FEW_PER_CLASS, FEW_IN_ALL = 10, 250
 
-# Less shrinkage than the first changes little, but leans on the least reliable eigenvalues.
-_SHRINKAGES = (0.1, 1.0, 10.0)
-# The virtual patterns of so many recordings exist at a time.
+# Choosing the shrinkage by the left-out scores picks too much, and raises the error on new
+# recordings, even with a fifth of the labels wrong. The blend smooths enough.
+_SHRINKAGE = 0.03
+# A class of n recordings has its fitted indicator multiplied by 1 + 6 / n.
+_EXTRA_EXAMPLES = 6
+# Beyond the landmarks, virtual patterns are made for this many recordings at a time.
 _BATCH = 4096
 
 
-class Choice(NamedTuple):
+class SpaceChoice(NamedTuple):
     """One of the function spaces that the classifier blends."""
 
     space: str
@@ -61,38 +67,49 @@ class Choice(NamedTuple):
     weight: float
 
 
-class Trained(NamedTuple):
+class RecordingFit(NamedTuple):
     """A classifier of the rows that `recording_rows` makes with `steps`, and facts about it."""
 
     classifier: Classifier
     steps: int
-    choices: list[Choice]
+    choices: list[SpaceChoice]
     deltas: Array
     left_out_error: float
     virtual_patterns: int
     """For each recording."""
 
 
-def train(
-    recordings: Recordings,
+def fit_recordings(
+    recordings: CheckedRecordings,
     labels: Labels,
     weights: Array | None,
     groups: Array | None,
     virtual: bool | None,
     spatial: list[list[int]],
-) -> Trained:
+) -> RecordingFit:
     """Fit each space to a sample, blend them by their left-out scores, and calibrate the blend.
 
-    With `virtual` as None, there are virtual patterns if examples are few or `spatial` asks for
-    rotations.
+    Parameters
+    ----------
+    recordings : CheckedRecordings
+    labels : Labels
+    weights, groups : ndarray of shape (recordings,) or None
+    virtual : bool or None
+        Whether to add virtual patterns. With None, they are added if examples are few or
+        `spatial` asks for rotations.
+    spatial : list of lists of int
+        The channels of each vector that may be rotated.
+
+    Returns
+    -------
+    RecordingFit
     """
     weights = np.ones(len(labels.codes)) if weights is None else weights
     lengths = np.array([len(one) for one in recordings.arrays])[weights > 0]
     steps = int(np.clip(np.median(lengths), FEWEST_STEPS, MOST_STEPS))
-    source = Source(
-        recording_rows(recordings.arrays, steps), "X", weights=weights, codes=labels.codes
-    )
-    sample = draw_sample(Examples(source, labels, groups), LANDMARKS)
+    rows = recording_rows(recordings.arrays, steps)
+    source = Source(rows, "X", weights=weights, codes=labels.codes)
+    sample = _draw_landmarks(source, labels, groups, recordings.channels * steps + 1)
     count, classes = len(sample.x), len(labels.classes)
     if virtual is None:
         virtual = bool(spatial) or count <= min(FEW_PER_CLASS * classes, FEW_IN_ALL)
@@ -105,38 +122,75 @@ def train(
     with single_threaded():
         describer, points = learn_aspects(sampled.of(sample.x), recordings.channels)
         among = distances(points, points)
-        rates = scaled_rates(among)
+        means = mean_distances(among)
+        rates, remoteness = scaled_rates(means), remoteness_rates(among, means, sample.groups)
         grams = kernel_values(rates, among)
-        learnable = sample.learnable()
-        fits = _ridge_fits(grams, sample, sampled.each, tune=bool(learnable.any()))
+        fits = _ridge_fits(grams, sample, sampled.each)
 
-    real = LeaveOut(sample.targets(), sample.weights)
+    real, learnable = LeaveOut(sample.targets(), sample.weights), sample.learnable()
     left_outs = np.array([fit.left_out[:count] for fit in fits])
-    priors = np.array([recipe.prior for recipe in RECIPES.values()])
+    priors = np.array([kernel.prior for kernel in KERNELS.values()])
     shares = stacked_shares(left_outs, real, learnable, priors)
     left_out, used = np.tensordot(shares, left_outs, 1), np.flatnonzero(shares)
-    shrinkages = np.array([fit.shrinkage for fit in fits])
     # One person's recordings differ enough to count as an observation each, unlike near copies.
     independent = sample.independent() if groups is None else len(np.unique(sample.specimens))
     judge = LeftOut(left_out, real, independent, learnable) if learnable.any() else None
     if whole:
         features = np.hstack(list(grams[used, :count]))
         mean = real.shares @ features
-        space = RecordingLandmarks(describer, points, rates[used], np.eye(len(used)), mean)
+        space = RecordingLandmarks(
+            describer, points, rates[used], np.eye(len(used)), mean, remoteness
+        )
         term = FeatureMap(space, mean, np.hstack([shares[k] * fits[k].weights for k in used]))
         fit = TargetFit([term], *real.score_sums((features - mean) @ term.weights.T), judge)
         counts = labels.counts
     else:
         gram = np.tensordot(shares, grams, 1)
-        space = RecordingLandmarks(describer, points, rates[used], shares[None, used], gram.mean(0))
-        shrinkages[:] = shrinkages[shares.argmax()]
-        fit = _fit_all(source, sample, patterns, space, gram, shrinkages[0]).judged_by(judge)
+        mix, mean = shares[None, used], gram.mean(axis=0)
+        space = RecordingLandmarks(describer, points, rates[used], mix, mean, remoteness)
+        fit = _fit_all(source, sample, patterns, space, gram).judged_by(judge)
         counts = labels.counts * patterns.each
 
-    classifier, deltas, error = read_out(fit, counts)
-    choices = [Choice(list(RECIPES)[k], float(shrinkages[k]), float(shares[k])) for k in used]
+    classifier, deltas, error = _fair_readout(fit, counts, sample)
+    choices = [SpaceChoice(list(KERNELS)[k], _SHRINKAGE, float(shares[k])) for k in used]
     choices.sort(key=lambda choice: -choice.weight)
-    return Trained(classifier, steps, choices, deltas, error, patterns.each - 1)
+    return RecordingFit(classifier, steps, choices, deltas, error, patterns.each - 1)
+
+
+def _fair_readout(fit: TargetFit, counts: Array, sample: Sample) -> Readout:
+    """Read out a classifier, with two corrections for a fit that passes through its landmarks.
+
+    Few examples cover little of their class, so its new recordings get a small fitted indicator,
+    which is raised. And a landmark's weight hardly changes the fit, so each class's mean weight
+    goes into its prior odds, as far as the recordings are landmarks.
+    """
+    priors, examples = counts / counts.sum(), np.bincount(sample.population.codes)
+    factors = 1 + _EXTRA_EXAMPLES / examples
+    factors /= priors @ factors
+    base = np.log(counts / examples) * len(sample.x) / examples.sum()
+    classifier, deltas, error = read_out(fit._replace(left_out=None), counts)
+    rule = classifier.rule._replace(slopes=np.diag(factors), offsets=priors * factors, base=base)
+    if fit.left_out:
+        scores, rows, _, judged = fit.left_out
+        rules = [rule._replace(knee=plain.knee) for plain in largest_score(priors, scores)]
+        # A class with nothing left to learn from is always missed, which says nothing of the gain.
+        fair = LeaveOut(rows.targets, rows.weights * judged)
+        fair.means = rows.means
+        _, rule = calibrated(rules, fit.left_out._replace(rows=fair))
+        wrong = rule.logits(scores * factors).argmax(axis=1) != sample.codes
+        error = float(np.average(wrong, weights=rows.weights * judged))
+    return Readout(classifier._replace(rule=rule), deltas, error)
+
+
+def _draw_landmarks(source: Source, labels: Labels, groups: Array | None, width: int) -> Sample:
+    """Draw a sample, and find its near copies in the first `width` columns.
+
+    Those end before the spectra, whose quiet bands differ even between near copies.
+    """
+    signals = replace(source, x=source.x[:, :width])
+    sample = draw_sample(Examples(signals, labels, groups), LANDMARKS)
+    chosen = spread_over_classes(np.bincount(sample.population.codes), LANDMARKS)
+    return sample._replace(x=source.x[sample.population.rows[chosen]])
 
 
 class _Patterns(NamedTuple):
@@ -150,22 +204,27 @@ class _Patterns(NamedTuple):
         """Return the rows, then the first virtual pattern of each, then the second, and so on."""
         if self.each == 1:
             return rows
-        signals = with_virtual_patterns(signals_of(rows, self.channels), self.spatial)
-        return as_rows(np.concatenate(signals), np.tile(rows[:, -1], self.each))
+        signals, durations, spectra = row_parts(rows, self.channels)
+        patterns = with_virtual_patterns(signals, self.spatial)
+        return np.vstack([as_rows(pattern, durations, spectra) for pattern in patterns])
 
 
-def _ridge_fits(grams: Array, sample: Sample, patterns: int, tune: bool) -> list[GramFit]:
+def _ridge_fits(grams: Array, sample: Sample, patterns: int) -> list[GramFit]:
     """Fit each Gram matrix. Virtual patterns are left out together with their original."""
-    targets, shrinkages = sample.targets(), _SHRINKAGES if tune else _SHRINKAGES[:1]
+    targets = sample.targets()
 
-    def fitted(gram: Array, recipe: Recipe) -> GramFit:
-        originals = np.tile(np.arange(len(sample.x)), patterns if recipe.virtual else 1)
+    def fitted(gram: Array, kernel: RecordingKernel) -> GramFit:
+        originals = np.tile(np.arange(len(sample.x)), patterns if kernel.virtual else 1)
         rows = LeaveOut(targets[originals], sample.weights[originals], sample.groups[originals])
-        size = len(originals)
-        fit = kernel_ridge(gram[:size, :size], rows, shrinkages)
-        return fit._replace(weights=np.pad(fit.weights, [(0, 0), (0, len(gram) - size)]))
+        own = gram[: len(originals), : len(originals)]
+        # Cholesky's method is faster, but warping gives a Gram matrix negative eigenvalues.
+        if any(name.startswith("warped") for name in kernel.rates):
+            fit = kernel_ridge(own, rows, [_SHRINKAGE])
+        else:
+            fit = cholesky_ridge(own.copy(), rows, _SHRINKAGE)
+        return fit._replace(weights=np.pad(fit.weights, [(0, 0), (0, len(gram) - len(own))]))
 
-    parts = share(lambda some: list(starmap(fitted, some)), list(zip(grams, RECIPES.values())))
+    parts = share(lambda some: list(starmap(fitted, some)), list(zip(grams, KERNELS.values())))
     return list(chain(*parts))
 
 
@@ -175,7 +234,6 @@ def _fit_all(
     patterns: _Patterns,
     space: RecordingLandmarks,
     gram: Array,
-    shrinkage: float,
 ) -> MomentFit:
     """Fit all recordings and their virtual patterns, in one pass that keeps only their moments."""
     rows, codes, weights, _ = sample.population
@@ -192,4 +250,4 @@ def _fit_all(
     total = reduce(Sums.merge, map(sums, row_blocks(len(rows), _BATCH)))
     # Warping gives the Gram matrix some negative eigenvalues, which a penalty must not have.
     values, vectors = np.linalg.eigh(gram)
-    return moment_ridge(total, space, (vectors * np.abs(values)) @ vectors.T, shrinkage)
+    return moment_ridge(total, space, (vectors * np.abs(values)) @ vectors.T, _SHRINKAGE)

@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 
 from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.core.inputs.recordings import Recordings
+from sfa_tk.core.inputs.recordings import CheckedRecordings
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.recordings.resampling import read_at
 
@@ -56,7 +56,7 @@ def _rotated(signals: Array, spatial: Sequence[Sequence[int]], angle: float) -> 
     return result
 
 
-def as_spatial(value: Any, recordings: Recordings) -> list[list[int]]:
+def as_spatial(value: Any, recordings: CheckedRecordings) -> list[list[int]]:
     """Return the channel numbers of each vector that a user names, by number or by name."""
     if value is None:
         return []
@@ -73,7 +73,7 @@ def as_spatial(value: Any, recordings: Recordings) -> list[list[int]]:
     return numbers
 
 
-def _channel(entry: Any, recordings: Recordings) -> int:
+def _channel(entry: Any, recordings: CheckedRecordings) -> int:
     if not isinstance(entry, str):
         return as_count(entry, "A channel in spatial", 0, recordings.channels - 1)
     if entry not in recordings.names:
