@@ -66,9 +66,12 @@ def ablations():
     pendigits, anywhere = bundled("pendigits"), [(many_rows, "_margins", at_random)]
     yield "Landmarks at the borders", (pendigits, 5000, 1), landmarks(60, 240), anywhere
 
+    def last_kernel(kernels, sample, *_):
+        return [search.fitted(kernels[-1], sample, [1e-4])]
+
     X = np.random.default_rng(0).random((5000, 2))
     board = X, (5 * X).astype(int).sum(axis=1) % 2
-    wide = [*landmarks(100, 800), (search, "chosen", lambda kernels, *_: (kernels[-1], 1e-4))]
+    wide = [*landmarks(100, 800), (search, "ranked", last_kernel)]
     yield "Narrower bumps for many rows", (board, 3000, 1), wide, [(many_rows, "_NOISELESS", 0)]
 
 

@@ -3,40 +3,34 @@
 from __future__ import annotations
 
 import copy
-from collections.abc import Callable
 from dataclasses import replace
 from functools import partial
 from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import (
-    BaseEstimator,
-    ClassifierMixin,
-    ClassNamePrefixFeaturesOutMixin,
-    TransformerMixin,
-)
 from sklearn.utils.validation import check_is_fitted
 
 from sfa_tk.core.engine.monomials import MAX_EXPANDED_DIM
-from sfa_tk.core.inputs.checks import as_count, as_switch
 from sfa_tk.core.inputs.labels import Labels
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.targets.classifier import Classifier
 from sfa_tk.core.targets.readout import read_out
 from sfa_tk.core.targets.sample import Examples
-from sfa_tk.core.targets.sentinels import without_sentinels
-from sfa_tk.core.targets.train import Settings, as_shrinkage, fit_targets
-from sfa_tk.estimators.dask_source import applied, gathered, source_of
+from sfa_tk.core.targets.train import KernelChoice, fit_targets
+from sfa_tk.estimators.base import (
+    ClassifierMixin,
+    ClassNamePrefixFeaturesOutMixin,
+    TransformerMixin,
+)
+from sfa_tk.estimators.dask_source import gathered
+from sfa_tk.estimators.tables import TableEstimator
 from sfa_tk.estimators.targets import checked_groups, checked_labels, weighted_labels
 from sfa_tk.estimators.validation import is_dask
 
-# Far higher powers of an outlier would overflow.
-_MAX_DEGREE = 20
-
 
 class SFAClassifier(
-    ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, BaseEstimator
+    ClassNamePrefixFeaturesOutMixin, ClassifierMixin, TransformerMixin, TableEstimator
 ):
     """Classify by the functions that vary least within each class.
 
@@ -57,7 +51,10 @@ class SFAClassifier(
         a number leaves nothing to search, and the columns count as standardised.
     class_weight : dict or "balanced", optional
         A factor on the weights of each class's rows. ``"balanced"`` gives all classes the same
-        total. The probabilities are then those of classes that are so much more frequent.
+        total. The probabilities are then those of classes that are more frequent by that factor.
+    missing_values : "auto", None, float or list of float, default="auto"
+        The values beside NaN that stand for a gap. ``"auto"`` finds marks such as -9999, each one
+        exact value far from the rest of its column, and names them in a warning.
     max_xp_dim : int, default=20000
         The largest number of monomials that is accepted. Up to 3,000 rows, they are never written
         out in such numbers, and there is no limit.
@@ -70,6 +67,14 @@ class SFAClassifier(
     choices_ : list of named tuples
         The function spaces in use, best first, each with its ``scaling``, its ``degree`` or (for
         bumps) ``gamma``, its ``shrinkage`` and its ``weight`` in the blend.
+    left_out_error_ : float
+        The weighted share of training rows that are misclassified when their group is left out.
+        It is NaN if no class has two groups, or if nothing was searched and the rows are too many
+        to overfit.
+    categories_ : dict
+        For the position of each column of categories, the list of those in use.
+    missing_marks_ : ndarray of shape (n_marks, n_features_in_)
+        Each row holds one mark for gaps, and NaN in the columns where that value is data.
     delta_values_ : ndarray of shape (n_components_,)
         Twice each slow feature's variance within the classes. For classes of equal size, that is
         the mean squared difference between two rows of a class.
@@ -91,6 +96,13 @@ class SFAClassifier(
     (178, 2)
     """
 
+    choices_: list[KernelChoice]
+    left_out_error_: float
+    delta_values_: Array
+    n_components_: int
+    _n_features_out: int
+    _model: Classifier
+
     __metadata_request__fit: ClassVar = {"groups": True}
 
     def __init__(
@@ -100,6 +112,7 @@ class SFAClassifier(
         n_pca: int | None = None,
         shrinkage: float | str = "auto",
         class_weight: dict[Any, float] | str | None = None,
+        missing_values: Any = "auto",
         max_xp_dim: int = MAX_EXPANDED_DIM,
         verbose: bool = False,
     ) -> None:
@@ -107,6 +120,7 @@ class SFAClassifier(
         self.n_pca = n_pca
         self.shrinkage = shrinkage
         self.class_weight = class_weight
+        self.missing_values = missing_values
         self.max_xp_dim = max_xp_dim
         self.verbose = verbose
 
@@ -117,12 +131,13 @@ class SFAClassifier(
 
         Parameters
         ----------
-        X : array_like or Dask array of shape (n_samples, n_features)
+        X : array_like, data frame or Dask array of shape (n_samples, n_features)
+            Numbers, text and categories, with NaN or null anywhere.
         y : array_like or Dask array of shape (n_samples,)
             Labels of two classes or more.
         sample_weight : array_like of shape (n_samples,), optional
-            A weight counts as so many repeats of its row. Weights that average less than 1 are
-            scaled up to that.
+            A weight counts as that number of repeats of its row. Weights that average less than 1
+            are scaled up to that.
         groups : array_like of shape (n_samples,), optional
             The specimen, person or session of each row. A group is left out as a whole, so the
             choices and the probabilities suit new groups. By default, near copies form groups.
@@ -131,77 +146,65 @@ class SFAClassifier(
         -------
         self
         """
-        degree = None
-        if str(self.degree).lower() != "auto":
-            degree = as_count(self.degree, "degree, unless 'auto',", 1, _MAX_DEGREE)
-        shrinkage = as_shrinkage(self.shrinkage, "shrinkage")
-        limit, verbose = as_count(self.max_xp_dim, "max_xp_dim"), as_switch(self.verbose, "verbose")
         draft = copy.copy(self)
-        source = source_of(draft, X, reset=True, verbose=verbose)
+        source = draft._source(X)
         labels = checked_labels(self, gathered(y), len(source))
         labels, weights = weighted_labels(labels, gathered(sample_weight), self.class_weight)
         codes = _codes(source, y if weights is None else None, labels)
         groups = checked_groups(gathered(groups), labels, weights)
         examples = Examples(replace(source, codes=codes, weights=weights), labels, groups)
-        n_pca = None if self.n_pca is None else as_count(self.n_pca, "n_pca", 1, source.columns)
-        if degree or n_pca:
-            examples = without_sentinels(examples, degree or 2)
-        fit, draft.choices_ = fit_targets(
-            examples, Settings(degree, n_pca, shrinkage, limit, verbose)
-        )
+        examples, settings = draft._prepared(examples)
+        fit, draft.choices_ = fit_targets(examples, settings)
         counts, polynomial = examples.labels.counts, bool(draft.choices_[0].degree)
-        draft._model, deltas, _ = read_out(fit, counts, polynomial)
+        draft._model, deltas, draft.left_out_error_ = read_out(fit, counts, polynomial)
         draft.classes_, draft.delta_values_ = examples.labels.classes, deltas
         draft.n_components_ = draft._n_features_out = len(deltas)
         self.__dict__ = draft.__dict__
         return self
 
-    def predict(self, X: Any) -> Any:
+    def predict(self, X: Any) -> Array:
         """Return the most probable class of each row.
 
         Parameters
         ----------
-        X : array_like or Dask array of shape (n_samples, n_features)
+        X : array_like, data frame or Dask array of shape (n_samples, n_features)
 
         Returns
         -------
         ndarray of shape (n_samples,)
-            A lazy Dask array for a Dask array.
+            A lazy Dask array for Dask input.
         """
         return self._applied(partial(_predicted, self._fitted, self.classes_), X, self.classes_[:0])
 
-    def predict_proba(self, X: Any) -> Any:
+    def predict_proba(self, X: Any) -> Array:
         """Return the probability of each class, in the order of `classes_`.
 
         Parameters
         ----------
-        X : array_like or Dask array of shape (n_samples, n_features)
+        X : array_like, data frame or Dask array of shape (n_samples, n_features)
 
         Returns
         -------
         ndarray of shape (n_samples, n_classes)
-            A lazy Dask array for a Dask array.
+            A lazy Dask array for Dask input.
         """
         return self._applied(self._fitted.probabilities, X, np.empty((0, len(self.classes_))))
 
-    def transform(self, X: Any) -> Any:
+    def transform(self, X: Any) -> Array:
         """Return the slow features, slowest first.
 
         On the training rows they have zero mean and unit variance, and are uncorrelated.
 
         Parameters
         ----------
-        X : array_like or Dask array of shape (n_samples, n_features)
+        X : array_like, data frame or Dask array of shape (n_samples, n_features)
 
         Returns
         -------
         ndarray of shape (n_samples, n_components_)
-            A lazy Dask array for a Dask array.
+            A lazy Dask array for Dask input.
         """
         return self._applied(self._fitted.slow_features, X, np.empty((0, self.n_components_)))
-
-    def _applied(self, function: Callable[[Table, str], Array], X: Any, like: Array) -> Any:
-        return applied(self, X, function, lambda: like)
 
     @property
     def _fitted(self) -> Classifier:

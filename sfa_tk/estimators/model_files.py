@@ -16,6 +16,7 @@ from sfa_tk.core.runtime.threads import lock_of
 from sfa_tk.estimators.classifier import SFAClassifier
 from sfa_tk.estimators.monitor import SFAMonitor
 from sfa_tk.estimators.recording_classifier import RecordingClassifier
+from sfa_tk.estimators.regressor import SFARegressor
 from sfa_tk.estimators.sfa import SFA
 from sfa_tk.estimators.space_folding import SpaceFolding
 from sfa_tk.files.archives import put_together, read_archive, taken_apart, write_archive
@@ -24,6 +25,7 @@ from sfa_tk.files.estimators import FORMAT, HEADER, Kind
 from sfa_tk.files.folding import SPACE_FOLDING
 from sfa_tk.files.monitor import MONITOR
 from sfa_tk.files.recordings import RECORDING_CLASSIFIER
+from sfa_tk.files.regressor import REGRESSOR
 from sfa_tk.files.schema import FORMAT_VERSION, Record, Text
 from sfa_tk.files.sfa import SLOW_FEATURES
 from sfa_tk.files.writing import as_path, replace_files, reported_as, require_replaceable
@@ -32,11 +34,14 @@ from sfa_tk.files.writing import as_path, replace_files, reported_as, require_re
 _KINDS: dict[type, Kind] = {
     SFA: SLOW_FEATURES,
     SFAClassifier: CLASSIFIER,
+    SFARegressor: REGRESSOR,
     RecordingClassifier: RECORDING_CLASSIFIER,
     SpaceFolding: SPACE_FOLDING,
     SFAMonitor: MONITOR,
 }
-SavedEstimator = SFA | SFAClassifier | RecordingClassifier | SpaceFolding | SFAMonitor
+SavedEstimator = (
+    SFA | SFAClassifier | SFARegressor | RecordingClassifier | SpaceFolding | SFAMonitor
+)
 _Expected = TypeVar("_Expected")
 
 

@@ -1,4 +1,4 @@
-"""The checks of class labels, weights and groups that the classifiers share."""
+"""The checks of targets, weights and groups that the supervised estimators share."""
 
 from __future__ import annotations
 
@@ -14,12 +14,31 @@ from sfa_tk.core.inputs.times import as_groups, as_weights
 from sfa_tk.core.inputs.views import Array
 
 
-def checked_labels(estimator: Any, y: Any, rows: int, min_rows: int = 1) -> Labels:
-    """Encode the labels of two classes or more, each with at least `min_rows` rows."""
+def require_target(estimator: Any, y: Any) -> None:
+    """Refuse a missing target, in the words that scikit-learn expects."""
     if y is None:
         raise ValueError(
             f"{type(estimator).__name__} requires y to be passed, but the target y is None."
         )
+
+
+def row_weights(sample_weight: Any, rows: int) -> Array | None:
+    """Return the weights of a regression's rows, if any, scaled as in `weighted_labels`."""
+    weights = np.ones(rows) if sample_weight is None else as_weights(sample_weight, rows)
+    if np.count_nonzero(weights) < 2:
+        raise ValueError(
+            "X has only 1 sample, or all other weights are zero. Pass two rows with weight."
+        )
+    return None if sample_weight is None else _as_counts(weights)
+
+
+def _as_counts(weights: Array) -> Array:
+    return weights / min(weights[weights > 0].mean(), 1.0)
+
+
+def checked_labels(estimator: Any, y: Any, rows: int, min_rows: int = 1) -> Labels:
+    """Encode the labels of two classes or more, each with at least `min_rows` rows."""
+    require_target(estimator, y)
     y = np.asanyarray(y) if hasattr(y, "__array__") else y
     labels = encode(as_labels(y, "y", rows))
     if np.ndim(y[:1]) == 2:
@@ -61,7 +80,7 @@ def weighted_labels(
             "The weights are zero for all classes, or for all but one class. "
             "Give weight to rows of at least two classes."
         )
-    weights = weights / min(weights[weights > 0].mean(), 1.0)
+    weights = _as_counts(weights)
     codes = ((np.cumsum(kept) - 1) * kept)[codes]
     return Labels(classes[kept], codes, np.bincount(codes, weights)), weights
 
@@ -88,8 +107,9 @@ def checked_groups(groups: Any, labels: Labels, weights: Array | None) -> Array 
     numbers = encode(as_groups(groups, len(labels.codes))).codes
     pairs = numbers * len(labels.classes) + labels.codes
     if len(np.unique(pairs if weights is None else pairs[weights > 0])) == len(labels.classes):
+        fault = "Each class lies" if len(labels.classes) > 1 else "All rows lie"
         raise ValueError(
-            "Each class lies within one of the groups, so nothing can be learnt about new groups. "
-            "Pass groups that divide the classes, or none."
+            f"{fault} within one of the groups, so nothing can be learnt about new groups. "
+            "Pass groups that divide them, or none."
         )
     return numbers

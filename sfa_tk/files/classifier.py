@@ -1,11 +1,14 @@
-"""The schema of `SFAClassifier`, and the rows that `RecordingClassifier` shares with it."""
+"""The schema of `SFAClassifier`, and the rows that other fits to targets share with it."""
 
 from __future__ import annotations
 
 from typing import Any
 
+import numpy as np
+
 from sfa_tk.core.targets.classifier import Classifier, Rule
-from sfa_tk.core.targets.train import Choice
+from sfa_tk.core.targets.encoding import Encoding
+from sfa_tk.core.targets.train import KernelChoice
 from sfa_tk.files import schema as s
 from sfa_tk.files.estimators import Kind
 from sfa_tk.files.feature_maps import FEATURE_MAP
@@ -25,8 +28,47 @@ _CHOICE = s.Table(
     s.Entry("gamma", s.Nullable(s.Number())),
     s.Entry("shrinkage", s.Number()),
     s.Entry("weight", s.Number()),
-    build=Choice,
+    build=KernelChoice,
 )
+CHOICES = s.ListOf(_CHOICE)
+
+_ENCODING = s.Table(
+    s.Entry("marks", s.Floats("mark_count", "columns", gaps=True, empty=True)),
+    s.Entry("fills", s.Floats("columns", gaps=True)),
+    s.Entry("indicators", s.Floats("indicator_count", 3, gaps=True, empty=True)),
+    s.Require(
+        "indicators",
+        "begin with the position of a column",
+        lambda known: np.isin(known["indicators"][:, 0], range(known["columns"])).all(),
+    ),
+    build=Encoding,
+)
+
+
+class _Categories(s.Type):
+    """A list of texts for each column of categories, and null for each other column."""
+
+    def stored(self, value: Any, known: s.Known) -> list[Any]:
+        return [value.get(j) for j in range(known["columns"])]
+
+    def loaded(self, value: Any, path: str, known: s.Known) -> dict[int, list[str]]:
+        lists = s.ListOf(s.Nullable(s.ListOf(s.Text(), least=0)), "columns")
+        return {j: own for j, own in enumerate(lists.loaded(value, path, known)) if own is not None}
+
+
+ENCODING_ROWS: list[s.Row] = [
+    s.Entry("categories", _Categories(), "categories_", since=3, older=lambda known: {}),
+    s.Entry("encoding", s.Nullable(_ENCODING), "_encoding", since=3),
+    s.Size(
+        "width", lambda known: known["encoding"].width if known["encoding"] else known["columns"]
+    ),
+]
+
+
+def complete_encoding(estimator: Any) -> None:
+    """Give a loaded estimator the attributes that follow from `ENCODING_ROWS`."""
+    encoding, columns = estimator._encoding, estimator.n_features_in_
+    estimator.missing_marks_ = encoding.marks if encoding else np.zeros((0, columns))
 
 
 def classifier_rows(feature_map: s.Table) -> list[s.Row]:
@@ -51,9 +93,18 @@ def complete_classifier(estimator: Any) -> None:
 
 
 _MODEL = s.Table(
-    s.Size("width", "columns"),
+    *ENCODING_ROWS,
     *classifier_rows(FEATURE_MAP),
-    s.Entry("choices", s.ListOf(_CHOICE), "choices_"),
+    s.Entry("choices", CHOICES, "choices_"),
+    s.Entry(
+        "left_out_error", s.Nullable(s.Number(), np.nan), "left_out_error_", since=3, older=np.nan
+    ),
 )
 
-CLASSIFIER = Kind("classifier", _MODEL, complete_classifier)
+
+def _complete(estimator: Any) -> None:
+    complete_encoding(estimator)
+    complete_classifier(estimator)
+
+
+CLASSIFIER = Kind("classifier", _MODEL, _complete)

@@ -51,6 +51,7 @@ _KERNEL = s.Table(
     s.Part("scaling", _SCALING),
     s.Entry("degree", s.Nullable(DEGREE)),
     s.Entry("gamma", s.Nullable(s.Number(positive=True))),
+    s.Entry("trend", s.Number(), since=3, older=0.0),
     s.Require(
         "gamma",
         "be null if there is a degree, and only then",

@@ -223,9 +223,8 @@ def spoilt(value):
 @pytest.mark.parametrize(
     ("data", "changes", "message"),
     [
-        (spoilt(np.nan), {}, "NaN at row 8, column 3"),
         (spoilt(np.inf), {}, "infinity at row 8, column 3"),
-        (spoilt(1e300), {}, "overflow"),
+        ((classes(40)[0] * 1e200, classes(40)[1]), {}, "overflow"),
         ((np.ones((8, 4)), [0, 1] * 4), {}, "constant"),
         ((np.eye(4), [1] * 4), {}, "only one class"),
         ((np.eye(4), [0, 1]), {}, "2 labels, but the data have 4 rows"),
@@ -247,12 +246,12 @@ def test_a_refused_fit_leaves_the_last_one(settings, data, changes, message):
     np.testing.assert_array_equal(model.predict_proba(X), before)
 
 
-@pytest.mark.parametrize("value", [np.nan, np.inf, -np.inf])
-def test_prediction_refuses_missing_values(value):
+@pytest.mark.parametrize("value", [np.inf, -np.inf])
+def test_prediction_refuses_infinity(value):
     model = SFAClassifier().fit(*datasets.make_moons(60, noise=0.1, random_state=0))
     assert model.choices_[0].gamma
     with pytest.raises(ValueError, match="row 2, column 1"):
-        model.predict([[0, 0], [value, 0]])
+        model.predict([[0, np.nan], [value, 0]])
 
 
 def test_fixed_settings_search_nothing_and_never_hold_the_expansion(monkeypatch):
@@ -273,8 +272,7 @@ def test_pipeline_search_pickle_and_frames():
     best = pickle.loads(pickle.dumps(grid.best_estimator_))
     assert best.transform(X).columns.tolist() == ["sfaclassifier0", "sfaclassifier1"]
     np.testing.assert_array_equal(best.predict_proba(X), grid.predict_proba(X))
-    with pytest.raises(ValueError, match="feature names"):
-        best[-1].predict(X.iloc[:, ::-1])
+    np.testing.assert_array_equal(best[-1].predict(X.iloc[:, ::-1]), best[-1].predict(X))
 
 
 def test_progress_is_shown_only_on_request(capsys):

@@ -57,14 +57,14 @@ def test_blocks_of_unknown_length_with_a_progress_bar(capsys):
 def test_results_are_lazy_and_errors_name_the_block():
     X, y = sorted_classes(90)
     model = SFAClassifier().fit(X, y)
-    X[50, 1] = np.nan
+    X[50, 1] = np.inf
     blocks = da.from_array(X, chunks=(30, 6))
     for method, shape in (("predict", (90,)), ("predict_proba", (90, 3)), ("transform", (90, 2))):
         lazy = getattr(model, method)(blocks)
         assert lazy.shape == shape
-        with pytest.raises(ValueError, match="block 2 of X contains NaN at row 21"):
+        with pytest.raises(ValueError, match="block 2 of X contains infinity at row 21"):
             lazy.compute()
-    with pytest.raises(ValueError, match="block 2 of X contains NaN at row 21"):
+    with pytest.raises(ValueError, match="block 2 of X contains infinity at row 21"):
         model.fit(blocks, y)
 
 

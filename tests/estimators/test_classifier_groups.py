@@ -1,8 +1,10 @@
-"""Rows that are not independent or not equally important: copies, groups, weights, sentinels."""
+"""Rows that are not independent or not equally important: copies, groups, weights, outliers."""
 
 import numpy as np
 import pytest
+import sklearn
 from sklearn import datasets
+from sklearn.model_selection import GridSearchCV, GroupKFold
 
 from sfa_tk.core.inputs.labels import encode
 from sfa_tk.core.targets import many_rows, search
@@ -174,26 +176,55 @@ def test_bad_weights_and_groups(class_weight, arguments, message):
         SFAClassifier(class_weight=class_weight).fit(*overlapping(20), **arguments)
 
 
-@pytest.mark.parametrize("value", [-999, 1e9])
 @pytest.mark.parametrize("settings", [{"degree": 1}, {"degree": 5}, {"n_pca": 2}])
-def test_a_sentinel_is_named_and_survived(value, settings):
-    X, y = overlapping(400, columns=2)
-    expected = SFAClassifier(**settings).fit(np.delete(X, [7, 90], 0), np.delete(y, [7, 90]))
-    X[[7, 90], 1] = value
-    with pytest.warns(UserWarning, match="row 8, column 2.* the 2 row"):
+def test_spikes_are_named_and_left_out_of_polynomials(settings):
+    (X, y), rows = overlapping(400, columns=2), [7, 90, 91]
+    expected = SFAClassifier(**settings).fit(np.delete(X, rows, 0), np.delete(y, rows))
+    X[rows, 1] = [1e9, 2e9, 3e9]
+    with pytest.warns(UserWarning, match="leaves out the rows with 1000000000 in column 2"):
         model = SFAClassifier(**settings).fit(X, y)
     np.testing.assert_allclose(model.predict_proba(X[100:]), expected.predict_proba(X[100:]))
 
 
 @pytest.mark.usefixtures("small_samples")
 @pytest.mark.parametrize("seed", range(3))
-def test_the_defaults_survive_a_sentinel_that_the_search_does_not_see(seed):
+def test_the_defaults_survive_a_far_value_that_the_search_does_not_see(seed):
     X, y = overlapping(3000, seed, columns=2)
     X[7, 1] = -9999
-    assert SFAClassifier().fit(X[:1500], y[:1500]).score(X[1500:], y[1500:]) > 0.82
+    model = SFAClassifier(missing_values=None).fit(X[:1500], y[:1500])
+    assert model.score(X[1500:], y[1500:]) > 0.82
 
 
-def test_a_rare_class_that_lies_far_out_is_no_sentinel():
+def test_a_rare_class_that_lies_far_out_is_kept():
     X, y = overlapping(1000, columns=2)
     X[:4, 0], y[:4] = [500, 501, 502, 503], 2
-    assert SFAClassifier(2).fit(X, y).predict(X[:4]).tolist() == [2] * 4
+    assert SFAClassifier(2).fit(X, y).predict(X[:4] + 0.5).tolist() == [2] * 4
+
+
+def test_class_weights_take_labels_as_they_are():
+    X, y = overlapping(100)
+    expected = SFAClassifier().fit(X, y, 1 + 19 * y).predict_proba(X)
+    for first, second in ((1.0, 1.5), ("0", "1")):
+        model = SFAClassifier(class_weight={second: 20}).fit(X, np.where(y, second, first))
+        np.testing.assert_allclose(model.predict_proba(X), expected)
+    with pytest.raises(ValueError, match=r"names \[1\], which y does not hold"):
+        SFAClassifier(class_weight={1: 20}).fit(X, y.astype(str))
+
+
+def test_a_search_hands_its_groups_on_under_metadata_routing():
+    X, y, person = people(6, 20, 0)
+    with sklearn.config_context(enable_metadata_routing=True):
+        grid = GridSearchCV(SFAClassifier(), {}, cv=GroupKFold(2)).fit(X, y, groups=person)
+    assert grid.best_estimator_.choices_ == SFAClassifier().fit(X, y, groups=person).choices_
+    assert grid.best_estimator_.choices_ != SFAClassifier().fit(X, y).choices_
+
+
+@pytest.mark.usefixtures("small_samples")
+@pytest.mark.parametrize(("rows", "repeats"), [(200, 1), (100, 3), (3000, 1)])
+def test_the_left_out_error_is_that_of_new_rows(rows, repeats):
+    model = SFAClassifier().fit(*replicated(*overlapping(rows), repeats, 0.01))
+    assert model.left_out_error_ == pytest.approx(1 - model.score(*overlapping(2000, 9)), abs=0.05)
+
+
+def test_one_row_of_each_class_has_no_left_out_error():
+    assert np.isnan(SFAClassifier().fit(np.eye(3), [0, 1, 2]).left_out_error_)

@@ -4,7 +4,14 @@ import numpy as np
 import pandas as pd
 from naive import blobs, signal
 
-from sfa_tk.estimators import SFA, RecordingClassifier, SFAClassifier, SFAMonitor, SpaceFolding
+from sfa_tk.estimators import (
+    SFA,
+    RecordingClassifier,
+    SFAClassifier,
+    SFAMonitor,
+    SFARegressor,
+    SpaceFolding,
+)
 
 ROWS, CODES = blobs(60, 3, 3)
 LABELS = np.array(["a", "b ", "é"])[CODES]
@@ -17,6 +24,9 @@ def named(x):
 
 
 RECORDINGS = [named(SERIES[30 * i : 31 * i + 20] * (1 + i % 2)) for i in range(9)]
+MIXED = named(np.where(ROWS > 2, np.nan, ROWS)).assign(
+    kind=["ä", "b", None, "c"] * 15, name=[f"n{i}" for i in range(60)]
+)
 # Each gives a fitted estimator and the input to try it on.
 CASES = {
     "sfa_linear": lambda: (SFA().fit(named(SERIES)), named(SERIES[:30] + 0.3)),
@@ -27,6 +37,9 @@ CASES = {
     "classifier": lambda: (SFAClassifier().fit(named(ROWS), LABELS), named(ROWS + 0.3)),
     "classifier_tails": lambda: (SFAClassifier().fit(np.exp(2 * ROWS), CODES > 0), np.exp(ROWS)),
     "classifier_cubic": lambda: (SFAClassifier(3, shrinkage=0).fit(ROWS, CODES / 2), ROWS + 0.3),
+    "classifier_mixed": lambda: (SFAClassifier(missing_values=-1).fit(MIXED, LABELS), MIXED[::-1]),
+    "regressor": lambda: (SFARegressor().fit(MIXED, ROWS[:, 0] * ROWS[:, 2]), MIXED[::-1]),
+    "regressor_targets": lambda: (SFARegressor(2).fit(ROWS, np.sin(ROWS[:, :2])), ROWS + 0.3),
     "monitor": lambda: (SFAMonitor().fit(named(SERIES)), named(GAPPY[:30] * 1.5)),
     "recordings": lambda: (
         RecordingClassifier(virtual_patterns=False).fit(RECORDINGS[:4], list("abab")),

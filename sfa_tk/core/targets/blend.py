@@ -13,6 +13,8 @@ from sfa_tk.core.targets.leave_out import LeaveOut
 
 # Shares by likelihood go to at most four fits, each at least 5% as likely as the best.
 MOST_BLENDED, _LEAST_LIKELY = 4, 0.05
+# For a numeric target they go to six. With 100 rows, they follow the loss to the power of -4.
+_MOST_NUMERIC, _NUMERIC_SHARPNESS = 6, 0.4
 # In stacking, the prior shares count as much as the errors on this number of rows.
 _PRIOR_ROWS = 4.0
 # A stacked fit with a smaller share is not worth the time that it takes to apply.
@@ -43,14 +45,16 @@ class TargetFit(NamedTuple):
     left_out: LeftOut | None
 
 
-def likely_shares(losses: Sequence[float], independent: float) -> Array:
+def likely_shares(losses: Sequence[float], independent: float, numeric: bool) -> Array:
     """Return shares for the first few of ranked fits: those that the data cannot tell apart.
 
     A share is the root of the fit's Gaussian likelihood, so more `independent` observations make
-    the choice sharper. This suits fits that are alike, of which one is right.
+    the choice sharper. This suits fits that are alike, of which one is right. The errors of
+    a `numeric` target have longer tails, and its shares sharpen only with the root of the rows.
     """
-    first = np.array(losses[:MOST_BLENDED]) + EPS
-    shares = (first[0] / first) ** (independent / 4)
+    first = np.array(losses[: _MOST_NUMERIC if numeric else MOST_BLENDED]) + EPS
+    sharpness = _NUMERIC_SHARPNESS * independent**0.5 if numeric else independent / 4
+    shares = (first[0] / first) ** sharpness
     shares = shares[shares > _LEAST_LIKELY]
     return shares / shares.sum()
 

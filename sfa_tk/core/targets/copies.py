@@ -25,8 +25,8 @@ _GAP = 1.5
 _DEVIATIONS = 4.0
 # Rounding blurs distances below this many deviations.
 _RESOLUTION = 1e-6
-# The rows to which distances are taken at a time.
-_BLOCK = 2048
+# The most distances that are held at a time, which is 32 MB.
+_DISTANCES = 1 << 22
 
 # For each row, the squared distances to its nearest neighbours, and their row numbers.
 Neighbours = tuple[Array, Array]
@@ -78,7 +78,7 @@ def _neighbours(x: Array, codes: Array, scale: Array, source: Source) -> Neighbo
     for code, start, count in zip(*np.unique(codes, return_index=True, return_counts=True)):
         own, members = slice(start, start + count), np.flatnonzero(source.codes == code)
         u = (x[own] - x[start]) * scale
-        for block in row_blocks(len(members), _BLOCK):
+        for block in row_blocks(len(members), _DISTANCES // max(count, 2048)):
             v = (source.x[members[block]] - x[start]) * scale
             between = u @ (-2 * v.T) + np.einsum("ij,ij->i", v, v)
             between += np.einsum("ij,ij->i", u, u)[:, None]

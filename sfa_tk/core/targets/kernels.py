@@ -16,12 +16,14 @@ class Kernel(NamedTuple):
     """1 / (1 + gamma |u - v|²) if `degree` is None, else the sum of (u·v)^k up to k = `degree`.
 
     Here u and v are scaled rows, of length 1 on average. The first is Cauchy's bump, a mixture of
-    Gaussians of all widths, so its own width matters little.
+    Gaussians of all widths, so its own width matters little. Bumps also get `trend` times u·v,
+    with which a regression goes on as a line beyond its rows.
     """
 
     scaling: Scaling
     degree: int | None
     gamma: float | None = None
+    trend: float = 0.0
 
     def fill(self, u: Array, v: Array, out: Array) -> Array:
         """Write the kernel of each row of `u` with each row of `v` into `out`."""
@@ -32,13 +34,23 @@ class Kernel(NamedTuple):
             right = np.column_stack([-2 * v, np.ones(len(v)), np.einsum("ij,ij->i", v, v)])
             right *= self.gamma
             right[:, -1] += 1.0
-            return np.reciprocal(np.matmul(left, right.T, out=out), out=out)
+            np.reciprocal(np.matmul(left, right.T, out=out), out=out)
+            if self.trend:
+                out += (self.trend * u) @ v.T
+            return out
         np.matmul(u, v.T, out=out)
         products = out.copy()
         for _ in range(self.degree - 1):
             out += 1.0
             out *= products
         return out
+
+    def gradients(self, points: Array, weights: Array) -> Array:
+        """Return at each of the `points` the gradient of a weighted sum of the bumps on them."""
+        assert self.gamma
+        bumps = self._replace(trend=0.0).fill(points, points, np.empty((len(points),) * 2))
+        pulls = 2 * self.gamma * bumps**2 * weights
+        return pulls @ points - pulls.sum(axis=1)[:, None] * points + self.trend * weights @ points
 
     def as_monomials(self) -> tuple[Polynomial, Array]:
         """Return the same polynomials written out, and the penalty on each squared weight."""

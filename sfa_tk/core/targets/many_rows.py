@@ -3,6 +3,7 @@
 Some rows are held out while the fit is tuned, and join it at the end. Bumps are centred on some
 rows only, the landmarks. As with support vectors, the rows that matter lie near the borders between
 classes, so each round adds those with the smallest margins, for as long as the error still falls.
+For a numeric target, the rows that matter are those that it fits worst.
 """
 
 from __future__ import annotations
@@ -34,6 +35,8 @@ LEAST_GAIN = 0.5
 # Above 2,000 landmarks a round takes seconds. It must then lower the error by 1.5 points to go
 # on, and the shrinkage is no longer tuned.
 CHEAP_LANDMARKS, COSTLY_GAIN = 2000, 0.015
+# For a numeric target, a cheap and a costly round must lower the error by these shares of it.
+_NUMERIC_GAINS = (0.005, 0.03)
 # The most rows on which the error is measured.
 PROBE_ROWS = 2000
 # Adding less than a quarter to the landmarks would cost a whole pass and gain little.
@@ -71,6 +74,7 @@ class Round(NamedTuple):
     """The scores of the probe."""
     loss: float
     error: float
+    """The share of wrong classes, or the root mean square error of a numeric target."""
 
 
 def fit_many_rows(
@@ -87,8 +91,10 @@ def fit_many_rows(
     play = partial(_round, examples, sample, probe, tune)
 
     def pays(new: Round, old: Round) -> bool:
-        doubt = math.sqrt(new.error * (1 - new.error) / len(probe.x))
         costly = new.fit.term.space.dim > CHEAP_LANDMARKS
+        if sample.numeric:
+            return new.error < (1 - _NUMERIC_GAINS[costly]) * old.error
+        doubt = math.sqrt(new.error * (1 - new.error) / len(probe.x))
         return old.error - new.error > max(LEAST_GAIN * doubt, COSTLY_GAIN * costly)
 
     best = play(kernel, None if monomials else first, shrinkage)
@@ -138,8 +144,12 @@ def _round(
     def solved(shrinkage: float) -> Round:
         fit = moment_ridge(sums, space, penalty, shrinkage)
         scores = fit.term.apply(probe.x, examples.source.name)
-        judged = probe.rows.loss(scores), _error(scores, probe.rows)
-        return Round(kernel, landmarks, sums, penalty, shrinkage, fit, scores, *judged)
+        if sample.numeric:
+            # The probe's mean differs from that of the other rows by more than a good fit errs.
+            scores += fit.means - probe.rows.means
+        loss = probe.rows.loss(scores)
+        error = math.sqrt(loss) if sample.numeric else _error(scores, probe.rows)
+        return Round(kernel, landmarks, sums, penalty, shrinkage, fit, scores, loss, error)
 
     best = solved(shrinkage)
     tune = tune and (landmarks is None or len(landmarks) <= CHEAP_LANDMARKS)
@@ -177,6 +187,7 @@ def _probe(examples: Examples, sample: Sample, landmarks: Array) -> Probe:
     if examples.groups is None and sample.independent() < (1 - _COPIES_SHOW) * len(sample.x):
         held[near_copies(x, codes[chosen], examples.source, np.bincount(codes))[1]] = True
     targets = indicators(codes[chosen], len(examples.labels.classes))
+    targets = examples.source.targets[rows[chosen]] if sample.numeric else targets
     return Probe(x, LeaveOut(targets, weights[chosen]), held)
 
 
@@ -185,14 +196,17 @@ def _error(scores: Array, rows: LeaveOut) -> float:
     return min(float(rows.shares @ wrong), 1.0)
 
 
-def _margins(term: FeatureMap, priors: Array, source: Source) -> Array:
-    """Return by how much each row's own class outscores the best of the others."""
+def _margins(term: FeatureMap, means: Array, source: Source) -> Array:
+    """Return by how much each row's class outscores the others, or minus a number's error."""
     assert source.codes is not None
     margins = np.empty(len(source))
-    for block in row_blocks(len(source), _SCORES // len(priors)):
-        scores = term.apply(source.x[block], source.name) + priors
-        own = np.arange(len(scores)), source.codes[block]
-        margins[block], scores[own] = scores[own], -np.inf
-        margins[block] -= scores.max(axis=1)
+    for block in row_blocks(len(source), _SCORES // len(means)):
+        scores = term.apply(source.x[block], source.name) + means
+        if source.targets is None:
+            own = np.arange(len(scores)), source.codes[block]
+            margins[block], scores[own] = scores[own], -np.inf
+            margins[block] -= scores.max(axis=1)
+        else:
+            margins[block] = -np.abs(scores - source.targets[block])[:, 0]
         source.progress(len(scores))
     return margins

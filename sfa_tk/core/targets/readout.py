@@ -6,8 +6,10 @@ from collections.abc import Sequence
 from typing import NamedTuple
 
 import numpy as np
+from scipy.linalg import block_diag
 
-from sfa_tk.core.engine.rounding import leading_signs
+from sfa_tk.core.algorithm import SlowSums
+from sfa_tk.core.engine.moments import Moments, Sums
 from sfa_tk.core.inputs.views import EPS, Array
 from sfa_tk.core.targets.blend import LeftOut, TargetFit
 from sfa_tk.core.targets.classifier import Classifier, Rule, softmax
@@ -78,17 +80,19 @@ def slow_directions(fit: TargetFit, counts: Array) -> tuple[Array, Array]:
 
     Returns twice the outputs' variance within the classes, and their weights as rows.
     """
-    scatter, sums = fit.scatter, fit.sums
-    n = counts.sum()
-    values, vectors = np.linalg.eigh(scatter)
-    kept = values > max(_NEGLIGIBLE * values[-1], n * (1e3 * EPS) ** 2)
+    n, means = counts.sum(), fit.sums / counts[:, None]
+    variances, axes = np.linalg.eigh(fit.scatter / (n - 1))
+    kept = variances > max(_NEGLIGIBLE * variances[-1], (1e3 * EPS) ** 2)
     kept[0] = False  # the scores of a row add up to zero
-    white = (vectors[:, kept] / np.sqrt(values[kept])).T
-    between = white @ sums.T / np.sqrt(counts)
-    rotation, singular, _ = np.linalg.svd(between, full_matrices=False)
-    directions = rotation.T @ white * np.sqrt(n - 1)
-    deltas = 2 * np.maximum(1 - singular**2, 0.0) * (n - 1) / max(n - len(counts), 1)
-    return deltas, directions * leading_signs(directions @ sums.T / counts)
+    white = (axes[:, kept] / np.sqrt(variances[kept])).T
+    if not len(white):
+        return np.zeros(0), white
+    # Each row is linked to its class's mean. Two rows of a class differ by twice that variance.
+    signal = Moments(n, np.zeros(len(white)), (n - 1) * np.eye(len(white)))
+    centres = white @ means.T
+    edges = block_diag(max(n - len(counts), 1) / 2, signal.scatter - centres * counts @ centres.T)
+    deltas, weights, _ = SlowSums(sums=Sums(signal, edges)).solve(probes=centres)
+    return deltas, weights @ white
 
 
 def largest_score(priors: Array, left_out: Array, knees: Sequence[float] = KNEES) -> list[Rule]:

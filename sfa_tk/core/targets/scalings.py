@@ -26,6 +26,8 @@ _BY_CHANCE = 0.01
 # Such a table is weighted only if noise would match its best column this seldom. Many weak columns
 # are better taken together, and the luckiest of them would look too good on the left-out rows.
 _BEYOND_DOUBT = 1e-4
+# An indicator steps by the root of 2, the typical distance of two standardised numbers.
+_INDICATOR_STEP = math.sqrt(2)
 
 
 class Scaling(NamedTuple):
@@ -84,11 +86,21 @@ def component_scalings(white: Whitening, shrinkage: float | None) -> list[Scalin
     return [standardised, scaling("raw", np.diag(np.sqrt(variances))), partly, whitened]
 
 
-def standardised_columns(x: Array) -> Scaling:
-    """Give each column of a small table unit variance."""
-    deviations = x.std(axis=0)
-    inverse = 1 / np.where(np.ptp(x, axis=0) > 0, deviations, np.inf)
-    return Scaling("standardised", x.mean(axis=0), inverse, math.sqrt(max(deviations @ inverse, 1)))
+def standardised_columns(x: Array, indicators: int = 0) -> Scaling:
+    """Give each column of a small table unit variance, but for the last few, its `indicators`."""
+    spans = np.ptp(x, axis=0)
+    return _standardised(x.mean(axis=0), x.std(axis=0) * (spans > 0), spans, indicators)
+
+
+def _standardised(mean: Array, deviations: Array, spans: Array, indicators: int) -> Scaling:
+    """An indicator gets a fixed step instead, or a rare one would put its rows far from all."""
+    units = np.where(
+        np.arange(len(mean)) < len(mean) - indicators, deviations, spans / _INDICATOR_STEP
+    )
+    inverse = 1 / np.where(deviations > 0, units, np.inf)
+    return Scaling(
+        "standardised", mean, inverse, float(np.linalg.norm(deviations * inverse)) or 1.0
+    )
 
 
 def _levelled(variances: Array) -> Array:
@@ -103,19 +115,19 @@ def column_scalings(examples: Examples, sample: Sample) -> list[Scaling]:
     varying = deviations > 0
     if not varying.any():
         raise all_constant(examples.source.name)
-    inverse = 1 / np.where(varying, deviations, np.inf)
-    even = Scaling("standardised", moments.mean, inverse, math.sqrt(varying.sum()))
+    even = _standardised(moments.mean, deviations, np.ones(len(varying)), examples.indicators)
+    compressed = _compressed(sample, varying, examples.indicators)
     if varying.sum() == 1:
-        return [even, *_compressed(sample, varying)]
+        return [even, *compressed]
     raw = Scaling("raw", moments.mean, 1.0 * varying, float(np.linalg.norm(deviations)))
-    variances, axes = _principal_axes(raw.unit(sample.x))
+    variances, axes = principal_axes(raw.unit(sample.x))
     levelled = _levelled(variances)
     W = axes * varying / (np.sqrt(levelled)[:, None] * raw.length)
     partly = Scaling("partly whitened", moments.mean, W, math.sqrt((variances / levelled).sum()))
-    return [even, raw, partly, *_compressed(sample, varying)]
+    return [even, raw, partly, *compressed]
 
 
-def _principal_axes(u: Array) -> tuple[Array, Array]:
+def principal_axes(u: Array) -> tuple[Array, Array]:
     """Return the variances along the principal axes of centred rows, and the axes as rows."""
     if len(u) < u.shape[1]:
         _, singular, axes = np.linalg.svd(u, full_matrices=False)
@@ -124,7 +136,7 @@ def _principal_axes(u: Array) -> tuple[Array, Array]:
     return np.maximum(variances, 0.0), vectors.T
 
 
-def _compressed(sample: Sample, varying: Array) -> list[Scaling]:
+def _compressed(sample: Sample, varying: Array, indicators: int) -> list[Scaling]:
     """Return the columns with their long tails drawn in, and those weighted by their relevance."""
     median = np.median(sample.x, axis=0)
     distances = np.abs(sample.x - median)
@@ -135,12 +147,12 @@ def _compressed(sample: Sample, varying: Array) -> list[Scaling]:
         return []
     knees = np.where(varying, _KNEE * typical, np.inf)
     u = np.arcsinh((sample.x - median) / knees)
-    _, mean, inverse, length, _ = standardised_columns(u)
-    even = Scaling("compressed", median, inverse, length, knees)
+    _, mean, inverse, _, _ = standardised_columns(u)
+    even = standardised_columns(u, indicators)._replace(name="compressed", mean=median, knees=knees)
     targets = sample.targets()
     rows, classes = min(sample.independent(), len(u)), targets.shape[1]
     columns = int(varying.sum())
-    if columns == 1:
+    if columns == 1 or sample.numeric:
         return [even]
     sums = targets.T @ (u - mean) * inverse
     explained = (sums**2 / targets.sum(axis=0)[:, None]).sum(axis=0) * rows / len(u)
@@ -161,7 +173,8 @@ def _compressed(sample: Sample, varying: Array) -> list[Scaling]:
         # Many weak columns can add up, so all share what they explain together beyond noise.
         together = explained[varying].sum() - columns * (classes - 1)
         relevance += varying * max(together, relevance.sum()) / columns
-    W, length = inverse * np.sqrt(relevance), math.sqrt(relevance.sum())
+    W = even.W * np.sqrt(relevance)
+    length = float(np.linalg.norm(W * u.std(axis=0)))
     return [even, Scaling("weighted", median, W, length, knees)]
 
 

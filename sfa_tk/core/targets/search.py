@@ -23,6 +23,8 @@ from sfa_tk.core.targets.sample import Sample
 from sfa_tk.core.targets.scalings import Scaling
 
 SHRINKAGES = tuple(10 ** (step / 2) for step in range(-8, 5))
+# A numeric target may be all but free of noise, as a spectrum's is.
+_NUMERIC_SHRINKAGES = tuple(10 ** (step / 2) for step in range(-16, 5))
 # The next four trade time for error. The first is the side of the largest Gram matrix.
 KERNEL_ROWS = 3000
 SCREENING_ROWS = 240
@@ -38,8 +40,10 @@ _GAMMA, _GAMMA_STEP, _GAMMAS = 0.5, 3.0, (0.05, 1e4)
 _SHRINKAGE_STEP = 10**0.5
 # By chance, the best of the fits to n rows explains up to about this many nths of their variance.
 _CHANCE_SKILL = 4.0
-# Below this shrinkage, rounding could make a Cholesky factor fail.
-_LEAST_FOR_CHOLESKY = 1e-6
+# Below this share of the least shrinkage that is tried, rounding could spoil a Cholesky factor.
+_LEAST_FOR_CHOLESKY = 0.01
+# A numeric target gets narrow bumps with a linear trend, and wide ones, as pairs (gamma, trend).
+_NUMERIC_BUMPS = ((1.0, 1.0), (0.05, 0.0))
 
 
 class Trial(Protocol):
@@ -67,11 +71,23 @@ class Candidate(NamedTuple):
         return self.space.kernel
 
 
-def rival_kernels(scalings: list[Scaling], degree: int | None) -> list[Kernel]:
+def rival_kernels(
+    scalings: list[Scaling], degree: int | None, numeric: bool = False
+) -> list[Kernel]:
     """Pair each scaling with polynomials of `degree`, or with quadratics and bumps."""
     # A polynomial of compressed columns would be no polynomial of the input.
     polynomials = [Kernel(scaling, degree or 2) for scaling in scalings if scaling.knees is None]
-    return polynomials + [Kernel(scaling, None, _GAMMA) for scaling in scalings if not degree]
+    if degree:
+        return polynomials
+    if not numeric:
+        return polynomials + [Kernel(scaling, None, _GAMMA) for scaling in scalings]
+    scalings = [scaling for scaling in scalings if scaling.name != "raw"]
+    # Wide bumps are nearly quadratics, so those compete only in the most whitened scaling.
+    return polynomials[-1:] + [Kernel(s, None, *bump) for s in scalings for bump in _NUMERIC_BUMPS]
+
+
+def _grid(sample: Sample) -> Sequence[float]:
+    return _NUMERIC_SHRINKAGES if sample.numeric else SHRINKAGES
 
 
 def fitted(kernel: Kernel, sample: Sample, shrinkages: Sequence[float]) -> Candidate:
@@ -79,7 +95,7 @@ def fitted(kernel: Kernel, sample: Sample, shrinkages: Sequence[float]) -> Candi
     # NumPy's idle threads would compete with those of SciPy's factorisation.
     with single_threaded():
         space, gram = kernel.on_landmarks(sample.x)
-    if len(shrinkages) == 1 and shrinkages[0] >= _LEAST_FOR_CHOLESKY:
+    if len(shrinkages) == 1 and shrinkages[0] >= _LEAST_FOR_CHOLESKY * _grid(sample)[0]:
         fit = cholesky_ridge(gram, sample.leave_out(), shrinkages[0])
     else:
         fit = kernel_ridge(gram, sample.leave_out(), shrinkages)
@@ -89,7 +105,7 @@ def fitted(kernel: Kernel, sample: Sample, shrinkages: Sequence[float]) -> Candi
 def _finalist(kernel: Kernel, sample: Sample, shrinkage: float) -> Candidate:
     """Fit a kernel, and judge it by its cross entropy if the classes have rows enough for that."""
     candidate, independent = fitted(kernel, sample, [shrinkage]), sample.independent()
-    if independent < PLENTY * (sample.codes[-1] + 1):
+    if sample.numeric or independent < PLENTY * (sample.codes[-1] + 1):
         return candidate
     rows, fit = sample.leave_out(), candidate.fit
     rules = largest_score(rows.means, fit.left_out, KNEES[1:2])
@@ -102,18 +118,18 @@ def generalises(kernels: list[Kernel], sample: Sample) -> bool:
     part = sample.condensed().thinned(SCREENING_ROWS)
     guessing = part.leave_out().loss(0 * part.targets())
     with single_threaded():
-        explained = 1 - _screened(kernels, part, None, False)[0].loss / guessing
-    return explained * len(part.x) > _CHANCE_SKILL
+        loss = _screened(kernels, part, None, False)[0].loss
+    return (guessing - loss) * len(part.x) > _CHANCE_SKILL * guessing
 
 
 def chosen(
-    kernels: list[Kernel], sample: Sample | None, shrinkage: float | None, verbose: bool = False
+    kernels: list[Kernel], sample: Sample | None, shrinkage: float | None
 ) -> tuple[Kernel, float]:
     """Return the best kernel and its shrinkage. Without a choice, no sample is needed."""
     if len(kernels) == 1 and shrinkage is not None:
         return kernels[0], shrinkage
     assert sample
-    best = ranked(kernels, sample, shrinkage, verbose)[0]
+    best = ranked(kernels, sample, shrinkage)[0]
     return best.kernel, best.fit.shrinkage
 
 
@@ -137,10 +153,20 @@ def ranked(
     return sorted(fits, key=_loss)
 
 
+def refitted(kernel: Kernel, sample: Sample, shrinkage: float, tune: bool) -> list[Candidate]:
+    """Fit bumps in a new scaling as `ranked` would, from a `shrinkage` that they may `tune`."""
+    if len(sample.x) > SCREENING_ROWS:
+        return [_tuned(fitted(kernel, sample, [shrinkage]), sample, tune)]
+    shrinkages = [sample.unit() * s for s in _grid(sample)] if tune else [shrinkage]
+    return [
+        fitted(Kernel(kernel.scaling, None, *bump), sample, shrinkages) for bump in _NUMERIC_BUMPS
+    ]
+
+
 def _screened(
     kernels: list[Kernel], sample: Sample, shrinkage: float | None, verbose: bool
 ) -> list[Candidate]:
-    shrinkages = [sample.unit() * s for s in SHRINKAGES] if shrinkage is None else [shrinkage]
+    shrinkages = [sample.unit() * s for s in _grid(sample)] if shrinkage is None else [shrinkage]
     with progress_bar(verbose, len(kernels), "Comparing", "spaces") as progress:
 
         def work(part: Iterator[Kernel]) -> list[Candidate]:
@@ -155,7 +181,7 @@ def _screened(
     fits = sorted((fit for part in parts for fit in part), key=_loss)
     for bump in [fit for fit in fits if fit.kernel.gamma][:1]:
         narrower = partial(_with_gamma, bump.kernel, sample, shrinkages)
-        narrowest = _descended(narrower, bump, _GAMMA, [_GAMMA_STEP], _GAMMAS)
+        narrowest = _descended(narrower, bump, bump.kernel.gamma or 0, [_GAMMA_STEP], _GAMMAS)
         fits += [] if narrowest is bump else [narrowest]
     return sorted(fits, key=_loss)
 
@@ -191,7 +217,7 @@ def with_best_shrinkage(
     refit: Callable[[float], Judged], best: Judged, shrinkage: float, sample: Sample
 ) -> Judged:
     """Lower or raise the `shrinkage` of the fit `best` for as long as that pays."""
-    bounds = sample.unit() * SHRINKAGES[0] / 2, sample.unit() * SHRINKAGES[-1] * len(sample.x)
+    bounds = sample.unit() * _grid(sample)[0] / 2, sample.unit() * SHRINKAGES[-1] * len(sample.x)
     return _descended(refit, best, shrinkage, (1 / _SHRINKAGE_STEP, _SHRINKAGE_STEP), bounds)
 
 

@@ -3,11 +3,13 @@
 The functions that vary least within K classes span the same space as the least-squares fits to
 the classes' indicators, and that stays so under a ridge penalty (Hastie, Buja and Tibshirani,
 "Penalized discriminant analysis", 1995). So one ridge regression gives all K - 1 slow functions,
-and its error on left-out rows comes in closed form.
+and its error on left-out rows comes in closed form. With a number as the only slow signal,
+graph-based SFA is a ridge regression too (Escalante-B. and Wiskott, "exact label learning", 2016).
 """
 
 from __future__ import annotations
 
+from dataclasses import replace
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -23,12 +25,13 @@ from sfa_tk.core.engine.monomials import (
 from sfa_tk.core.engine.spaces import Polynomial, Space
 from sfa_tk.core.engine.whitening import Whitening
 from sfa_tk.core.inputs.checks import as_number
-from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.targets import search
 from sfa_tk.core.targets.blend import LeftOut, TargetFit, likely_shares
 from sfa_tk.core.targets.kernels import Kernel
 from sfa_tk.core.targets.many_rows import fit_many_rows
 from sfa_tk.core.targets.readout import PLENTY, slow_directions
+from sfa_tk.core.targets.relevance import with_relevance
 from sfa_tk.core.targets.sample import Examples, Sample, draw_sample
 from sfa_tk.core.targets.scalings import (
     column_scalings,
@@ -36,7 +39,6 @@ from sfa_tk.core.targets.scalings import (
     components,
     standardised_columns,
 )
-from sfa_tk.core.targets.sentinels import dominant_outlier
 
 # Chance does not give this share of all clumps the same size.
 _EQUAL_CLUMPS = 0.7
@@ -50,6 +52,8 @@ class Settings(NamedTuple):
     shrinkage: float | None = None
     max_dim: int = MAX_EXPANDED_DIM
     verbose: bool = False
+    spiky: bool = False
+    """Some cells lie far from the rest of their column."""
 
 
 class KernelChoice(NamedTuple):
@@ -62,7 +66,18 @@ class KernelChoice(NamedTuple):
     weight: float
 
 
-Choice = KernelChoice
+class Regression(NamedTuple):
+    """The fit to one numeric target."""
+
+    intercept: float
+    terms: list[FeatureMap]
+    choices: list[KernelChoice]
+    left_out_error: float
+    """The root mean square, or NaN if no rows were left out."""
+
+    def predict(self, x: Table, name: str) -> Array:
+        """Return the target of each row."""
+        return np.sum([term.apply(x, name)[:, 0] for term in self.terms], axis=0) + self.intercept
 
 
 def as_shrinkage(value: Any, name: str) -> float | None:
@@ -89,7 +104,7 @@ def fit_targets(examples: Examples, settings: Settings) -> tuple[TargetFit, list
     choices : list of KernelChoice
         What each of its terms is, heaviest first.
     """
-    degree, n_pca, shrinkage, max_dim, verbose = settings
+    degree, n_pca, shrinkage, max_dim, verbose, _ = settings
     dim = expanded_dim(n_pca or examples.source.columns, degree or 2)
     if degree and len(examples.source) > search.KERNEL_ROWS:
         require_affordable(dim, max_dim, "degree or n_pca", "max_xp_dim")
@@ -112,12 +127,16 @@ def fit_targets(examples: Examples, settings: Settings) -> tuple[TargetFit, list
         # A class's only row cannot be predicted, so the search would choose to forget them all.
         shrinkage = search.SHRINKAGES[0] * sample.unit()
 
+    ranked = search.ranked(kernels, sample, shrinkage, verbose)
+    if sample.numeric:
+        ranked = with_relevance(ranked, sample, shrinkage is None)
+
     # 2. Few rows: the search sees every specimen, and its best fits are blended.
     few = search.SCREENING_ROWS if degree else search.TUNING_ROWS
     if sample.complete and len(np.unique(sample.specimens)) <= few:
-        return _blended(search.ranked(kernels, sample, shrinkage, verbose), sample, independent)
+        return _blended(ranked, sample, independent)
 
-    kernel, chosen = search.chosen(kernels, sample, shrinkage, verbose)
+    kernel, chosen = ranked[0].kernel, ranked[0].fit.shrinkage
     monomials = expanded_dim(len(kernel.scaling.W), kernel.degree) if kernel.degree else np.inf
     # 3. More rows than a Gram matrix holds: sum the monomials, if they were asked for or are few,
     #    and else the kernel's functions centred on landmarks. Some rows are held out to judge it.
@@ -136,6 +155,37 @@ def fit_targets(examples: Examples, settings: Settings) -> tuple[TargetFit, list
     return fit.judged_by(left_out), [_choice(kernel, chosen)]
 
 
+def fit_number(examples: Examples, target: Array, settings: Settings) -> Regression:
+    """Fit one numeric target.
+
+    Parameters
+    ----------
+    examples : Examples
+        Rows of `one_class`.
+    target : ndarray of shape (rows,)
+        A row with NaN is left out.
+    settings : Settings
+
+    Returns
+    -------
+    Regression
+    """
+    known = ~np.isnan(target)
+    weights = known * (1.0 if examples.weights is None else examples.weights)
+    if np.count_nonzero(weights) < 2:
+        raise ValueError("y is missing in all rows, or in all but one. Pass rows with a target.")
+    examples = examples if known.all() else examples.with_weights(weights)
+    # The search's constants are for a target of order 1. A constant one becomes exactly 0.
+    low, size = target[weights > 0].min(), np.ptp(target[weights > 0]) or 1.0
+    values = np.where(weights > 0, target - low, 0.0) / size
+    source = replace(examples.source, targets=values[:, None])
+    fit, choices = fit_targets(examples._replace(source=source), settings)
+    terms = [term._replace(weights=size * term.weights) for term in fit.terms]
+    loss = fit.left_out.rows.loss(fit.left_out.scores) if fit.left_out else np.nan
+    intercept = low + size * np.average(values, weights=weights)
+    return Regression(float(intercept), terms, choices, float(size * np.sqrt(loss)))
+
+
 def _rivals(examples: Examples, sample: Sample, settings: Settings, fixed: bool) -> list[Kernel]:
     """Return the function spaces that the settings leave open."""
     if settings.n_pca or fixed:
@@ -145,9 +195,9 @@ def _rivals(examples: Examples, sample: Sample, settings: Settings, fixed: bool)
         scalings = column_scalings(examples, sample)
         # The search cannot see the harm that an outlier does if it does not see that row.
         unseen = not settings.degree and len(sample.x) > search.SCREENING_ROWS
-        if unseen and dominant_outlier(examples.source, 2):
+        if unseen and settings.spiky:
             scalings = [scaling for scaling in scalings if scaling.knees is not None] or scalings
-    return search.rival_kernels(scalings, settings.degree)
+    return search.rival_kernels(scalings, settings.degree, sample.numeric)
 
 
 def _with_honest_groups(sample: Sample, kernels: list[Kernel]) -> tuple[Sample, float]:
@@ -166,7 +216,9 @@ def _blended(
     ranked: list[search.Candidate], sample: Sample, independent: float
 ) -> tuple[TargetFit, list[KernelChoice]]:
     """Average the best fits, after refitting those that have not seen all rows."""
-    shares = likely_shares([candidate.loss for candidate in ranked], sample.independent())
+    shares = likely_shares(
+        [candidate.loss for candidate in ranked], sample.independent(), sample.numeric
+    )
     rows, terms, choices = sample.leave_out(), [], []
     scores, left_out = np.zeros((2, *rows.targets.shape))
     for share, (space, fit, _) in zip(shares, ranked):

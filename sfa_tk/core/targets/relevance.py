@@ -1,0 +1,94 @@
+"""Scalings that stretch the directions along which a numeric target changes.
+
+A first fit's gradients show these directions, and a fit in the stretched columns shows them better
+(Radhakrishnan, Beaglehole, Pandit and Belkin, 2024, "recursive feature machines"). Such a scaling
+has seen the targets, so it is judged on rows that it was learnt without.
+"""
+
+from __future__ import annotations
+
+from operator import attrgetter
+
+import numpy as np
+
+from sfa_tk.core.classes.folds import stretch_folds
+from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.runtime.threads import single_threaded
+from sfa_tk.core.targets import search
+from sfa_tk.core.targets.kernels import Kernel
+from sfa_tk.core.targets.sample import Sample
+from sfa_tk.core.targets.scalings import Scaling, principal_axes
+from sfa_tk.core.targets.search import Candidate
+
+# The rounds of stretching, and the folds on which their result is judged.
+_ROUNDS, _FOLDS = 3, 3
+# With fewer rows, a fold's gradients are noise.
+_LEAST_ROWS = 15
+# Every direction keeps this share of the mean squared gradient, so a later round can revive it.
+_FLOOR = 1e-4
+
+
+def with_relevance(ranked: list[Candidate], sample: Sample, tune: bool) -> list[Candidate]:
+    """Add fits in stretched scalings to those that the search has ranked, and rank them again.
+
+    Parameters
+    ----------
+    ranked : list of Candidate
+        What `search.ranked` has returned for the sample.
+    sample : Sample
+        With a numeric target.
+    tune : bool
+        The shrinkage may change.
+
+    Returns
+    -------
+    list of Candidate
+    """
+    part = sample.thinned(search.TUNING_ROWS)
+    folds, bumps = stretch_folds(part.groups, None, _FOLDS), [f for f in ranked if f.kernel.gamma]
+    if not (bumps and folds.any()) or len(part.x) < _LEAST_ROWS or part.x.shape[1] == 1:
+        return ranked
+    # Single columns are stretched in the best scaling that has them as its axes. Mixtures of
+    # them are stretched in the next, so that the blend holds fits that differ.
+    starts = [f for f in bumps if f.kernel.scaling.W.ndim == 1 and f.kernel.trend] or bumps
+    rests = [part.only(np.flatnonzero(folds != k)) for k in range(folds.max() + 1)]
+    fits = list(ranked)
+    with single_threaded():
+        for start, rotate in ((starts[0], False), (starts[:2][-1], True)):
+            kernel, shrinkage = start.kernel, start.fit.shrinkage
+            scaling, *blind = (_stretched(kernel, s, shrinkage, rotate) for s in [part, *rests])
+            for fit in search.refitted(kernel._replace(scaling=scaling), part, shrinkage, tune):
+                fits.append(_judged(fit, blind, folds, part))
+    return sorted(fits, key=attrgetter("loss"))
+
+
+def _stretched(kernel: Kernel, sample: Sample, shrinkage: float, rotate: bool) -> Scaling:
+    """Weigh the scaling's axes, or with `rotate` the gradients' own, by the gradients' size."""
+    for _ in range(_ROUNDS):
+        space, fit, _ = search.fitted(kernel, sample, [shrinkage])
+        gradients = kernel.gradients(space.points, fit.weights[0]) * sample.weights[:, None] ** 0.5
+        if not gradients.any():
+            break
+        scaling = kernel.scaling
+        if rotate:
+            squares, axes = principal_axes(gradients)
+            # These axes are far less certain than columns, so they are stretched half as much.
+            W = (squares[:, None] / squares.max() + _FLOOR**2) ** 0.25 * axes @ scaling.matrix()
+        else:
+            squares = np.einsum("ij,ij->j", gradients, gradients)
+            W = (scaling.W.T * np.sqrt(squares / squares.mean() + _FLOOR)).T
+        scaling = scaling._replace(W=W / scaling.length, length=1.0)
+        length = float(np.linalg.norm(scaling.unit(sample.x).std(axis=0))) or 1.0
+        kernel = kernel._replace(scaling=scaling._replace(length=length))
+    name = f"{kernel.scaling.name}, then {'rotated' if rotate else 'weighted'}"
+    return kernel.scaling._replace(name=name)
+
+
+def _judged(candidate: Candidate, blind: list[Scaling], folds: Array, sample: Sample) -> Candidate:
+    """Take each fold's left-out scores from a fit whose scaling is `blind` to that fold."""
+    fit, left_out = candidate.fit, np.empty_like(candidate.fit.left_out)
+    for k, scaling in enumerate(blind):
+        other = search.fitted(candidate.kernel._replace(scaling=scaling), sample, [fit.shrinkage])
+        left_out[folds == k] = other.fit.left_out[folds == k]
+    loss = sample.leave_out().loss(left_out)
+    return Candidate(candidate.space, fit._replace(left_out=left_out, loss=loss), loss)
