@@ -1,6 +1,6 @@
 """Test errors and times of classifiers that see few training rows.
 
-    python benchmarks/few_rows.py [--seeds 10] [--only named|held-out]
+    python benchmarks/few_rows.py [--seeds 10] [--only named|held-out|components]
 
 Each seed draws a stratified training set, and all other rows are the test set. Times are those of
 fitting and predicting, and are compared within the run. SFAClassifier's defaults were designed on
@@ -9,9 +9,11 @@ the named settings, and only checked on the held-out ones.
 
 import argparse
 import time
+from functools import partial
 from importlib.resources import files
 
 import numpy as np
+from measure import best_time
 from sklearn import datasets
 from sklearn.ensemble import RandomForestClassifier
 from sklearn.model_selection import GridSearchCV, train_test_split
@@ -124,11 +126,28 @@ def report(settings, seeds):
     print("\nSFAClassifier's mean error is", ", ".join(ratios), end="\n\n")
 
 
+def choosing_components():
+    """Time the default sfa_classify, which chooses its components, against the literal one."""
+    print("sfa_classify on 400 x 70, default over literal (target: at most 2)")
+    for classes, scale in (2, 3.0), (10, 3.0), (2, 0.01):
+        y = np.arange(400) % classes
+        x = np.random.default_rng(0).normal(size=(400, 70))
+        x[:, :classes] = scale * (x[:, :classes] + 3 * np.eye(classes)[y])
+        default, literal = (
+            best_time(partial(sfa_classify, x, y, None, None, {"verbose": 0, "literal": k}), 0.5)
+            for k in (0, 1)
+        )
+        where = "large" if scale > 1 else "small"
+        print(f"  {classes} classes that differ in {where} columns: {default / literal:.2f}")
+
+
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--seeds", type=int, default=10)
-    parser.add_argument("--only", choices=["named", "held-out"])
+    parser.add_argument("--only", choices=["named", "held-out", "components"])
     args = parser.parse_args()
     for group, settings in (("named", named_settings), ("held-out", held_out_settings)):
         if args.only in (None, group):
             report(settings(), args.seeds)
+    if args.only in (None, "components"):
+        choosing_components()

@@ -1,6 +1,7 @@
 """Speed and memory of the Space Folding Model, as ratios within one run.
 
     python benchmarks/folding.py [--orig FOLDER] [--quick]
+    python benchmarks/folding.py --tables
 
 Every time is that of a whole fit, with input checks; short fits take the best of several.
 Accuracies are on rows that were not trained on.
@@ -14,14 +15,18 @@ import warnings
 from pathlib import Path
 
 import numpy as np
+from few_rows import bundled
 from measure import best_time
+from sklearn import datasets
 from sklearn.discriminant_analysis import LinearDiscriminantAnalysis
 from sklearn.exceptions import ConvergenceWarning
+from sklearn.model_selection import train_test_split
 from sklearn.neighbors import KNeighborsClassifier, NeighborhoodComponentsAnalysis
+from sklearn.pipeline import make_pipeline
 from sklearn.preprocessing import StandardScaler
 
 from sfa_tk import dataLoad
-from sfa_tk.estimators import SpaceFolding
+from sfa_tk.estimators import SFAClassifier, SpaceFolding
 
 DEMO = Path(__file__).parents[1] / "demo" / "folding_digits.py"
 
@@ -101,11 +106,35 @@ def against_nca(x, y, xtst, ytst, sizes, budget):
             )
 
 
+def on_tables():
+    """Print the test errors of LDA, of LDA after both kinds of folding, and of SFAClassifier."""
+    tables = {name: bundled(name) for name in ("libras", "pendigits")}
+    tables["vowel"] = bundled("vowel_train", "vowel_test")
+    for name in "iris", "wine", "breast_cancer", "digits":
+        tables[name] = getattr(datasets, f"load_{name}")(return_X_y=True)
+    lda = LinearDiscriminantAnalysis()
+    models = [lda, *(make_pipeline(SpaceFolding(at), lda) for at in ("mean", "auto"))]
+    models.append(SFAClassifier())
+    errors = {name: np.zeros(len(models)) for name in tables}
+    for name, (x, y) in tables.items():
+        for seed in range(5):
+            xtrn, xtst, ytrn, ytst = train_test_split(
+                x, y, train_size=min(len(x) // 2, 300), stratify=y, random_state=seed
+            )
+            errors[name] += [(1 - m.fit(xtrn, ytrn).score(xtst, ytst)) * 100 / 5 for m in models]
+    errors["Mean"] = np.mean([*errors.values()], axis=0)
+    for name, row in errors.items():
+        print("|", name.replace("_", " ").capitalize(), *(f"| {error:.1f}" for error in row), "|")
+
+
 def main():
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
     parser.add_argument("--orig", metavar="FOLDER", help="also use UCI's pendigits-orig files")
     parser.add_argument("--quick", action="store_true", help="toy sizes, to see that it runs")
+    parser.add_argument("--tables", action="store_true", help="only compare errors on real tables")
     args = parser.parse_args()
+    if args.tables:
+        return on_tables()
     shrink, budget = (25, 1e-6) if args.quick else (1, 1.5)
     warnings.simplefilter("ignore", ConvergenceWarning)
 

@@ -7,8 +7,7 @@ from matplotlib.axes import Axes
 from matplotlib.figure import Figure
 from numpy.typing import ArrayLike
 
-from sfa_tk.classify.mk_confmat import mk_confmat
-from sfa_tk.core.inputs.labels import as_labels, encode
+from sfa_tk.core.inputs.labels import as_labels, encode, require_same_kind
 from sfa_tk.core.inputs.tables import as_matrix
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.plots.clouds import class_legend, scatter_classes
@@ -54,8 +53,10 @@ def plot_predictions(
 
 
 def _confusion(axes: Axes, labels: Array, predicted: Array) -> None:
-    classes = np.union1d(labels, predicted)
-    counts = mk_confmat(labels, predicted, len(classes), classes)[0].T
+    require_same_kind(predicted, "predicted", labels, "labels")
+    classes, codes, _ = encode(np.concatenate([labels, predicted]))
+    counts = np.zeros((len(classes), len(classes)), dtype=int)
+    np.add.at(counts, tuple(codes.reshape(2, -1)), 1)
     shares = counts / np.maximum(counts.sum(axis=1, keepdims=True), 1)
     axes.imshow(shares, cmap="Blues", vmin=0, vmax=1)
     title = f"Error {np.mean(labels != predicted):.1%}"

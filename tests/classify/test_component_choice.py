@@ -141,7 +141,7 @@ def test_the_chosen_model_is_an_ordinary_one(tmp_path):
         assert_allclose(tk.sfa_execute(tk.sfa_load(tmp_path / name), x[200:]), res.ytst, atol=1e-9)
 
 
-def test_the_trials_leave_the_random_generator_alone():
+def test_the_choice_leaves_the_random_generator_alone():
     x, labels = noise(40), np.arange(40 + TEST_ROWS) % 2
     x[:, :10] += 9 * labels[:, None]
     chosen = classified(x, labels, {"seed": np.random.default_rng(5)})
@@ -150,7 +150,7 @@ def test_the_trials_leave_the_random_generator_alone():
 
 
 @pytest.mark.parametrize("sizes", [(2, 2), (2, 2, 3), (2, 40, 40)])
-def test_classes_too_small_to_hold_rows_out(sizes):
+def test_classes_of_two_rows(sizes):
     labels = np.repeat(np.arange(len(sizes)), sizes)
     x = noise(0)[: len(labels)] + 20 * np.eye(20)[labels]
     assert tk.sfaClassModel(x, labels).errtrn[0] == 0
@@ -163,10 +163,24 @@ def test_data_that_vary_in_a_single_row():
 
 
 @pytest.mark.parametrize("seed", [1, 5])
-def test_having_fewer_components_does_not_make_a_rival_win(seed):
-    # Four fifths of 180 rows are close to the bootstrap's threshold, where 12 components do badly.
+def test_many_classes_and_few_rows_keep_the_principal_components(seed):
     x, labels, *_ = tk.dataLoad({"verbose": 0}, {"dataset": "libras", "tstfrac": 0})
     x, _, labels, _ = train_test_split(
         x, labels, train_size=180, stratify=labels, random_state=seed
     )
     assert tk.sfaClassModel(x, labels).hdl.pp_range == 12
+
+
+def test_noise_seldom_displaces_the_principal_components():
+    displaced = 0
+    for seed in range(40):
+        x = np.random.default_rng(seed).standard_t(4, size=(130, 25))
+        labels = encode(np.arange(130) % (2 + seed % 4))
+        displaced += telling_components(x, labels, principal_components(x), 12)[1] > 0
+    assert displaced <= 3
+
+
+@pytest.mark.parametrize("opts", [{"sfa_range": 20}, {"gaussdim": 5}, {"deg": 1, "sfa_range": 4}])
+def test_enough_telling_components_are_taken_for_the_outputs(opts):
+    res = classified(*by_sign(300, 1e-3), **opts)
+    assert res.y.shape[1] == opts.get("sfa_range", 5) and res.errtst[0] < 0.15

@@ -62,7 +62,6 @@ def test_the_groups_of_a_file_stay_whole(tmp_path):
     table.to_csv(tmp_path / "people.csv", index=False)
     pars = {"dataset": tmp_path / "people.csv", "group": "who", "tstfrac": 0, "nfolds": 3}
     x, realclass, _, _, opts = tk.dataLoad(QUIET, pars)
-    opts.groups = person
     assert len(set(zip(person, tk.sfa_crossval(x, realclass, opts, pars).folds))) == 12
     with pytest.raises(ValueError, match=r"opts\.groups is not set"):
         tk.sfa_crossval(x, realclass, QUIET, pars)

@@ -15,7 +15,7 @@ from sfa_tk.core.inputs.views import Array, Table, rounding_unit
 
 # The scores are taken on about 4,000 rows, since more would hardly change their order.
 _SAMPLE_ROWS = 4000
-# Directions are learnt from half of the rows, and need two of those for each dimension.
+# Directions are learnt from half of the rows, and need two of those per dimension and class.
 _ROWS_TO_LEARN = 4
 # Values are clipped at 6 median deviations, so that one outlier cannot hide a telling column.
 _OUTLYING = 6
@@ -66,7 +66,7 @@ def telling_components(
     loadings = np.vstack([np.eye(rank), white.DW[columns] / white.deviations[columns, None]])
     scores = _scores(np.vstack([u, centred.T[columns]]), codes)
     given = len(scores)
-    if len(codes) >= _ROWS_TO_LEARN * rank:
+    if len(codes) >= _ROWS_TO_LEARN * max(rank, len(members)):
         learnt = _learnt_directions(u[:, ::2], codes[::2], count)
         loadings = np.vstack([loadings, learnt])
         scores = np.append(scores, _scores(learnt @ u[:, 1::2], codes[1::2]))
@@ -131,15 +131,17 @@ def _learnt_directions(u: Array, codes: Array, count: int) -> Array:
     """
     u = u - u.mean(axis=1, keepdims=True)
     overall = u @ u.T / len(codes)
-    means, spreads = [], np.zeros_like(overall)
+    means, (squares, within) = [], np.zeros((2, len(u), len(u)))
     for code, size in enumerate(np.bincount(codes)):
         own = u[:, codes == code]
-        mean = own.mean(axis=1)
-        excess = own @ own.T / size - np.outer(mean, mean) - overall
-        spreads += size * excess @ excess.T
-        means.append(np.sqrt(size) * mean)
+        means.append(np.sqrt(size) * own.mean(axis=1))
+        own -= own.mean(axis=1, keepdims=True)
+        # Multiplied out, the square costs little for a class with fewer rows than dimensions.
+        squares += np.linalg.multi_dot([own, own.T, own, own.T]) / size
+        within += own @ own.T
+    mixed = (within - len(codes) / 2 * overall) @ overall
     by_mean = np.linalg.svd(means, full_matrices=False)[2][: len(means) - 1]
-    return np.vstack([by_mean, np.linalg.eigh(spreads)[1].T[::-1][:count]])
+    return np.vstack([by_mean, np.linalg.eigh(squares - mixed - mixed.T)[1].T[::-1][:count]])
 
 
 def _forward_selection(loadings: Array, scores: Array, count: int) -> Array:

@@ -14,11 +14,11 @@ from sfa_tk.core.runtime.threads import share
 # A tile of distances stays in the cache.
 _TILE_CELLS = 100_000
 _TILE_COLUMNS = 1000
-# A tree repays its building only with so many queries, and prunes well only with so many known
-# rows in each of the 2 ** columns orthants.
+# A tree repays its building only from 256 queries on, and prunes well only with 16 known rows in
+# each of the 2 ** columns orthants.
 _TREE_QUERIES = 256
 _TREE_ROWS_PER_ORTHANT = 16
-# So many queries are sorted at a time, which bounds the memory.
+# The queries are sorted in blocks of this many rows, which bounds the memory.
 _TREE_BLOCK = 262_144
 
 
