@@ -20,17 +20,18 @@ NO_VALUE = "#NO_VALUE!"
 
 _MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
 _DATE = (
-    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)|\d{4}-\d\d|\d{8}(?=[T _]\d)"
+    r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)|\d{4}-\d\d|\d{8}(?=[T _:-]\d)"
     rf"|\d\d?[-/. ]*{_MONTH}[-/, ]*(?:\d{{4}}|\d\d)|{_MONTH}[ -]\d\d?[-, ]+\d{{4}}"
-    rf"|\d{{4}}[-/ ]{_MONTH}[-/ ]\d\d?"
+    rf"|\d{{4}}[-/ ]{_MONTH}[-/ ]\d\d?|(?:{_MONTH}[-/ ]|\d\d?/)(?:19|20)\d\d"
 )
 _CLOCK = (
-    r"(?:\d+ days?,? )?\d+:\d\d(?::\d\d(?:[.,:]\d+)?)?|\d\d?\.\d\d\.\d\d"
-    r"|(?<=\d[T _])(?:\d\d){1,3}"
+    r"(?:\d+ days?,? )?\d+:\d\d(?::\d\d(?:[.,:]\d+)?)?|\d\d?[-.]\d\d[-.]\d\d"
+    r"|(?<=\d[T _:-])(?:\d\d){1,3}"
 )
+ZONE = r"\s*(?:Z|UTC|(?-i:[A-Z]{2,3}T))?\s*(?:([-+])(\d\d?)(?::?(\d\d))?)?"
 TIME = re.compile(
-    rf"\s*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?P<date>{_DATE})?[T_,\s]*"
-    rf"(?:(?P<clock>(?:{_CLOCK})(?:\s*[ap]m)?)\s*(?P<zone>Z|UTC|GMT|[-+]\d\d(?::?\d\d)?)?)?"
+    rf"\s*(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?(?:(?P<date>{_DATE})(?!\d)[-:]?)?[T_,\s]*"
+    rf"(?:(?P<clock>(?:{_CLOCK})(?:\s*[ap]m)?){ZONE})?"
     r"\s*",
     re.IGNORECASE,
 )

@@ -35,6 +35,11 @@ _VERY_EVEN = 0.9
 # Seconds since 1970 are recognised from the year 1995 to 2050, and so are their thousandths,
 # millionths and billionths.
 _EPOCHS = 7.9e8, 2.5e9
+# A clock lacks a finer part if more than a quarter of its steps are zero.
+_COARSE = 0.25
+# If more than a tenth of the rows have no time, a date may be meant for the rows below it too.
+_FEW_TIMELESS = 0.1
+_DATE, _DURATION, _PLAIN = "datetime64[us]", "timedelta64[us]", "float64"
 
 
 class _Part(NamedTuple):
@@ -49,18 +54,20 @@ class _Part(NamedTuple):
     steps: tuple[float, ...]
     """What its pairs of digits count."""
     names: str
+    whole: bool = True
 
 
 _PARTS = (
     _Part("year", "month", 1, 12, (), "month|mm|mon?"),
-    _Part("year", "day", 0, 367, (DAY,), "doy|day ?of ?year"),
+    _Part("year", "day", 0, 367, (DAY,), "doy|day ?of ?year", whole=False),
     _Part("month", "day", 1, 31, (DAY,), "day|dd|dy"),
-    _Part("day", "hour", 0, 24, (HOUR,), "hour|hh|hr"),
+    _Part("count of days", "day", 0, np.inf, (DAY,), "day"),
+    _Part("day", "hour", 0, 24, (HOUR,), "hour|hh|hr", whole=False),
     _Part("day", "minute", 0, 2400, (HOUR, MINUTE), "hhmm"),
     _Part("day", "second", 0, 240_000, (HOUR, MINUTE, SECOND), "hhmmss"),
-    _Part("day", "second", 0, 86_400, (SECOND,), "second of day"),
     _Part("hour", "minute", 0, 59, (MINUTE,), "minute|mm|mn|min?"),
-    _Part("minute", "second", 0, 60, (SECOND,), "second|ss|sec"),
+    _Part("minute", "second", 0, 60, (SECOND,), "second|ss|sec", whole=False),
+    _Part("second", "", 0, 999, (SECOND / 1000,), "ms|millis(econd)?"),
 )
 _YEAR = re.compile(r"#?(year|yyyy|yy|yr)")
 
@@ -109,12 +116,25 @@ def find_clock(table: Table, keys: Array | None, known_order: str | None) -> Non
     best = [clock for clock in best if clock.order == known_order] or best
     clock = best[0]
     table.assign(() if given else clock.columns, Role.TIME)
+    if table.goal is Goal.LOG and np.isnan(clock.ticks).any():
+        best = _without_timeless_rows(table, best)
+        clock = best[0]
     if doubt := _doubt(table, clock, [other for other in best if other.order != clock.order]):
         if table.goal is Goal.LOG:
             raise doubt
         return
     table.settled["dates"] = clock.order if len(best) == 1 else None
-    table.times = clock.ticks if clock.dtype == "float" else clock.ticks.round().astype(clock.dtype)
+    table.times = clock.ticks if clock.dtype == _PLAIN else clock.ticks.round().astype(clock.dtype)
+
+
+def _without_timeless_rows(table: Table, clocks: list[_Clock]) -> list[_Clock]:
+    """Leave out a few rows that have no time at all, as a footer has none."""
+    rows, cells = np.flatnonzero(np.isnan(clocks[0].ticks)), clocks[0].columns[0].written()
+    timeless = [row for row in rows if not any(map(str.isdigit, cells[row]))]
+    if not 0 < len(timeless) <= _FEW_TIMELESS * len(cells):
+        return clocks
+    table.leave_out_rows(np.isin(np.arange(len(cells)), timeless), "for want of a time")
+    return [clock._replace(ticks=np.delete(clock.ticks, timeless)) for clock in clocks]
 
 
 def _doubt(table: Table, clock: _Clock, rivals: list[_Clock]) -> ValueError | None:
@@ -146,6 +166,7 @@ class _Search:
 
     def __init__(self, table: Table, columns: list[Column], keys: Array | None) -> None:
         self.table, self.given = table, bool(table.having(Role.TIME))
+        self.combining = len(table.having(Role.TIME)) > 1
         self.keys = np.zeros(len(table.row_numbers), np.intp) if keys is None else keys
         self.rows = np.argsort(self.keys, kind="stable")
         self.within = np.diff(self.keys[self.rows]) == 0
@@ -161,94 +182,101 @@ class _Search:
 
     def clocks(self) -> Iterator[_Clock]:
         """Yield every reading that may be the clock."""
-        is_log = self.table.goal is Goal.LOG
+        is_log = self.table.goal is Goal.LOG or self.given
         for start in self._starts():
             for clock in self._refined(start):
                 # Outside a log, a year or a month is a feature like any other.
-                partial_date = clock.unit in ("year", "month") and not (is_log or self.given)
-                if not partial_date and (clock.vouched or self._is_even(clock)):
-                    yield clock
+                is_whole = clock.unit not in ("year", "month")
+                if clock.columns and (
+                    is_whole or (is_log and (clock.vouched or clock.unit == "month"))
+                ):
+                    if clock.dtype == _DURATION:
+                        clock = clock._replace(ticks=self._over_midnight(clock.ticks))
+                    if clock.vouched or self._is_even(clock.ticks):
+                        yield clock
 
     def merit(self, clock: _Clock) -> tuple[Any, ...]:
         """Rank a clock. A counter is perfectly even, so dates and real times come before it."""
-        steps = self._steps(clock.ticks)
-        fine = np.count_nonzero(steps) > len(steps) / 2
-        counts = np.count_nonzero(steps == 1) > len(steps) / 2
+        steps = self._steps(clock.ticks, in_order=True)
+        fine, counts = (np.count_nonzero(s) > len(steps) / 2 for s in (steps > 0, steps == 1))
         evenness, parts = self._evenness(clock.ticks), len(clock.columns)
-        return fine, clock.dtype != "float", not counts, evenness, clock.vouched, parts
+        return fine, clock.dtype != _PLAIN, not counts, evenness, clock.vouched, parts
 
     def _starts(self) -> Iterator[_Clock]:
+        """Yield the clocks that one column gives, to which finer parts may then be added."""
         for column in self.dated:
             stamps = read_stamps(column.written().tolist(), self.table.reading.dates)
             for order, ticks in stamps.items():
-                yield _Clock((column,), ticks, "M8[us]", _finest_unit(ticks), order=order)
+                yield _Clock((column,), ticks, _DATE, _finest_unit(ticks), order=order)
         for column, ticks in self.times_of_day.items():
-            yield _Clock((column,), self._over_midnight(ticks), "m8[us]")
+            yield _Clock((column,), ticks, _DURATION, _finest_unit(ticks))
         for column in self.numeric:
-            values, alone = column.values, (column,)
-            first = abs(column.sample_values[0]) if len(column.sample_values) else 0
-            called_year = bool(_YEAR.fullmatch(folded(column.name))) or self.given
+            values, alone, first = column.values, (column,), abs(column.values[0])
+            called_year = bool(_YEAR.fullmatch(folded(column.name))) or self.combining
             if (called_year or 1900 <= first <= 2100) and _are_years(values, called_year):
-                yield _Clock(alone, of_calendar(values), "M8[us]", "year", called_year)
+                yield _Clock(alone, of_calendar(values), _DATE, "year", called_year)
             vouched = self.given or is_called_date(column)
             vouched = vouched or (is_called_time(column) and self._is_clock_like(values))
-            if first > 1e7 and (stamped := _stamps_in(values)) is not None:
-                yield _Clock(alone, stamped, "M8[us]", _finest_unit(stamped), vouched)
+            if (stamped := _stamps_in(values)) is not None:
+                yield _Clock(alone, stamped, _DATE, _finest_unit(stamped), vouched)
             elif vouched or self._is_unnamed_clock(column):
-                yield _Clock(alone, values, "float", vouched=vouched)
+                yield _Clock(alone, values, _PLAIN, vouched=vouched)
+        if self.table.goal is Goal.LOG and not self.dated:
+            # Without a year, the clock starts with the first part that has a name.
+            for unit in ("year", "count of days", "day", "hour"):
+                yield _Clock((), np.zeros(len(self.keys)), _DURATION, unit, False)
 
     def _refined(self, clock: _Clock) -> Iterator[_Clock]:
         """Yield a clock, and the finer ones that further columns make of it."""
-        if not clock.unit:
-            yield clock
-            return
-        repeats = not self._steps(clock.ticks, in_order=True).all()
         superseded = False
-        for finer, named in self._with_next_part(clock, repeats):
-            if repeats or self._evenness(finer.ticks) >= self._evenness(clock.ticks):
-                superseded |= named
+        for column, ticks, unit, sure in self._next_parts(clock):
+            if sure or self._is_finer(clock, ticks, unit):
+                superseded |= sure
+                columns, vouched = (*clock.columns, column), clock.vouched and sure
+                finer = clock._replace(columns=columns, ticks=ticks, unit=unit, vouched=vouched)
                 yield from self._refined(finer)
         if not superseded:
             yield clock
 
-    def _with_next_part(self, clock: _Clock, repeats: bool) -> Iterator[tuple[_Clock, bool]]:
-        """Yield the clock with one more column, and whether its name or spelling vouches for it."""
-
-        def finer(column: Column, ticks: Array, unit: str, named: bool) -> tuple[_Clock, bool]:
-            columns, vouched = (*clock.columns, column), clock.vouched and (named or self.given)
-            return clock._replace(columns=columns, ticks=ticks, unit=unit, vouched=vouched), named
-
-        if clock.unit == "day":
+    def _next_parts(self, clock: _Clock) -> Iterator[tuple[Column, Array, str, bool]]:
+        """Yield a column that may come next, the new ticks and unit, and whether that is sure."""
+        if clock.unit == "day" and clock.dtype == _DATE:
             for column, ticks in self.times_of_day.items():
-                yield finer(column, clock.ticks + ticks, "", True)
-        taken = [column.position for column in clock.columns]
+                yield column, clock.ticks + ticks, _finest_unit(ticks), True
         for part in (part for part in _PARTS if part.after == clock.unit):
             for column in (column for column in self.numeric if column not in clock.columns):
-                # Away from the date, "min" is a minimum and "mm" the rain.
-                near = min(taken) - 2 <= column.position <= max(taken) + 2
-                named = (near or len(column.name) > 2 + (part.unit == "minute")) and bool(
-                    re.fullmatch(part.names, folded(column.name))
-                )
-                values = column.values
-                if not (named or self.given or (near and repeats)) or not (
-                    part.low <= np.fmin.reduce(values) <= np.fmax.reduce(values) <= part.high
-                ):
+                near = any(abs(column.position - own.position) <= 2 for own in clock.columns)
+                named, values = bool(re.fullmatch(part.names, folded(column.name))), column.values
+                # Nearly any counter would pass for HHMM, so that must be seen to start over.
+                near = near and (len(part.steps) < 2 or np.ptp(clock.ticks) > 0)
+                if not ((named or near or self.combining) and _fits(values, part)):
                     continue
                 if part.unit == "month":
-                    ticks = of_calendar(clock.columns[0].values, values)
+                    years = clock.columns[0].values if clock.columns else np.full(len(values), 1970)
+                    ticks = of_calendar(years, values)
                 else:
                     ticks = clock.ticks + of_digits(values - (part.unit == "day"), part.steps)
-                if named or self.given or self._turns_like_an_odometer(clock.ticks, ticks):
-                    yield finer(column, ticks, part.unit, named)
+                # "min" may be a minimum and "mm" the rain, so a short name needs more evidence.
+                sure = named and (
+                    len(column.name) > 3
+                    or (near and (part.unit in ("month", "day") or not np.ptp(values)))
+                    or self._is_finer(clock, ticks, part.unit)
+                )
+                yield column, ticks, part.unit, sure or self.combining
 
-    def _turns_like_an_odometer(self, coarse: Array, fine: Array) -> bool:
-        """Tell whether a further part leaves the time as steady in its direction as it was."""
-        before, after = (np.sign(self._steps(ticks)) for ticks in (coarse, fine))
-        against = [min((signs > 0).sum(), (signs < 0).sum()) for signs in (before, after)]
-        return not np.isnan(after).all() and against[1] <= 1.1 * against[0] + len(after) / 100
+    def _is_finer(self, clock: _Clock, ticks: Array, unit: str) -> bool:
+        """Tell whether new ticks part a clock's equal times, as a counter's next wheel does."""
+        if (self._steps(clock.ticks, in_order=True) == 0).sum() <= _COARSE * self.within.sum():
+            return False
+        before, after = (self._steps(own) for own in (clock.ticks, ticks))
+        against = [min((steps > 0).sum(), (steps < 0).sum()) for steps in (before, after)]
+        # A month or a day may well stay the same throughout a log.
+        return bool(against[1] <= 1.1 * against[0] + len(after) / 100) and (
+            unit in ("month", "day") or self._evenness(ticks) > self._evenness(clock.ticks)
+        )
 
-    def _is_even(self, clock: _Clock) -> bool:
-        return runs(self._steps(clock.ticks)) and self._evenness(clock.ticks) > _EVEN
+    def _is_even(self, ticks: Array) -> bool:
+        return runs(self._steps(ticks)) and self._evenness(ticks) > _EVEN
 
     def _is_clock_like(self, values: Array) -> bool:
         shuffled_log = self.table.goal is Goal.LOG and self._evenness(values) > _EVEN
@@ -295,6 +323,12 @@ class _Search:
         return np.count_nonzero(usual & (np.diff(ticks[order]) > 0)) / max(1, self.within.sum())
 
 
+def _fits(values: Array, part: _Part) -> bool:
+    """Tell whether a column has the values that a part of the time can have."""
+    in_range = part.low <= np.fmin.reduce(values) <= np.fmax.reduce(values) <= part.high
+    return bool(in_range) and not (part.whole and (values % 1 > 0).any())
+
+
 def _are_years(values: Array, may_be_short: bool) -> bool:
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
     in_range = 1000 <= low <= high <= 2100 or (may_be_short and 0 <= low <= high < 100)
@@ -303,6 +337,8 @@ def _are_years(values: Array, may_be_short: bool) -> bool:
 
 def _stamps_in(values: Array) -> Array | None:
     """Read long numbers as stamps without separators or as the time since 1970, if they fit."""
+    if not values[0] > 1e7:
+        return None
     if (ticks := of_compact(values)) is not None and not np.isnan(ticks[values > 0]).any():
         return ticks
     low, high = np.fmin.reduce(values), np.fmax.reduce(values)
@@ -311,8 +347,8 @@ def _stamps_in(values: Array) -> Array | None:
 
 
 def _finest_unit(ticks: Array) -> str:
-    """Return "day" for dates at midnight, "hour" or "minute" for whole ones, and else ""."""
-    units = {"day": DAY, "hour": HOUR, "minute": MINUTE}
+    """Return "day" for dates at midnight, "hour" for whole hours and so on, and else ""."""
+    units = {"day": DAY, "hour": HOUR, "minute": MINUTE, "second": SECOND}
     return next((unit for unit, size in units.items() if not (ticks % size > 0).any()), "")
 
 
@@ -320,21 +356,20 @@ def repeats_clock(column: Column, times: Array) -> bool:
     """Tell whether a column is the time in another unit, or a part of the date such as the hour."""
     rows = np.unique(np.linspace(0, len(times) - 1, 200).astype(np.intp))
     values, times = column.values[rows], times[rows]
-    ticks = times.astype(np.float64)
-    if not np.ptp(values) > 0:
-        return times.dtype.kind == "M" and values[0] == 1970 + times[0].astype("M8[Y]").astype(int)
+    ticks, stamped = times.astype(np.float64), _stamps_in(values)
+    values = values if stamped is None else stamped
     line = np.interp(ticks, [ticks.min(), ticks.max()], values[[ticks.argmin(), ticks.argmax()]])
     if len(rows) > 3 and np.abs(values - line).max() < 1e-4 * np.ptp(values):
         return True
-    if times.dtype.kind != "M":
+    if times.dtype.kind != "M" or (values % 1).any():
         return False
-    cuts = [("Y", "Y"), ("M", "Y"), ("D", "Y"), ("D", "M"), ("h", "D"), ("m", "h"), ("s", "m")]
-    parts = [
-        (times.astype(f"M8[{unit}]") - (times.astype(f"M8[{of}]") if of != unit else 0)).astype(int)
-        for unit, of in cuts
-    ]
-    # A part may count from 0, from 1 or from the year 0, and the week may start on any day.
-    weekday = (values % 1 == 0).all() and np.ptp(values) < 7
-    return any(not np.ptp(values - part) for part in parts) or (
-        weekday and not np.ptp((values - ticks // DAY) % 7)
-    )
+    years, months, days, hours, minutes = (times.astype(f"M8[{unit}]") for unit in "YMDhm")
+    weekdays = (days.astype(np.int64) + 3) % 7
+    thursdays = days - weekdays + 3
+    weeks = (thursdays - thursdays.astype("M8[Y]")) // 7
+    parts = years, months - years, weeks, days - years, days - months, hours - days, minutes - hours
+    if not np.ptp(values):
+        return bool((values == 1970 + years.astype(np.int64)).all())
+    # A part may count from 0 or from 1, and the week may start on any day.
+    is_weekday = np.ptp(values) < 7 and not np.ptp((values - weekdays) % 7)
+    return is_weekday or any(not np.ptp(values - part.astype(np.int64)) for part in parts)

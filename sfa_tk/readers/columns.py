@@ -72,6 +72,8 @@ class Column:
     """Whether it has no name, in a header that names the others."""
     leads: bool = False
     """Whether it is the first column of a table without a header."""
+    plain: bool = False
+    """Whether the sample holds nothing but numbers."""
     kept: bool = False
     """Whether the user has said that it is a feature."""
     role: Role | None = None
@@ -114,8 +116,6 @@ class Column:
 
 def kind_of(cells: list[str]) -> Kind:
     """Judge a column by its cells. Words such as "Bad" may outnumber its numbers, if they recur."""
-    if all(map(is_number, cells)):
-        return Kind.NUMBER
     counts = {c: n for c, n in islice(Counter(cells).items(), SAMPLE_ROWS) if not is_missing(c)}
     numbers = {cell for cell, bare in zip(counts, without_unit([*counts])) if is_number(bare)}
     others = counts.keys() - numbers

@@ -211,7 +211,7 @@ def _is_plain(column: Column) -> bool:
     sample = column.sample
     return (
         bool(sample)
-        and all(map(is_number, sample))
+        and column.plain
         and not (column.role is None and why_no_measurement(column))
         and not _NEEDS_TEXT.fullmatch(max(sample[:: 1 + len(sample) // 8], key=len))
         and not _NEEDS_TEXT.fullmatch(sample[0])
@@ -223,11 +223,7 @@ def _drop_repeated_headers(table: Table) -> None:
     named = [column for column in table.columns if not column.unnamed]
     for witness in [column for column in named if column.cells is None][:1]:
         numbers = [number for number, cell in witness.unread.items() if tidy(cell) == witness.name]
-        if numbers:
-            table.take(np.flatnonzero(~np.isin(table.row_numbers, numbers)))
-            for column in table.columns:
-                column.unread = {n: cell for n, cell in column.unread.items() if n not in numbers}
-            table.notes.append(f"Rows that repeat the header, and are left out: {len(numbers):,}")
+        table.leave_out_rows(np.isin(table.row_numbers, numbers), "as repeats of the header")
 
 
 def _assign_by_values(table: Table, precedent: Precedent | None) -> None:
@@ -301,9 +297,8 @@ def _read_labels(table: Table, precedent: Precedent | None) -> None:
         raise table.error(columns[0], f"no row has a {what}. {remedy}")
     if lacking.all():
         table.labels = table.targets = None
-    elif lacking.any() and not precedent:
-        table.take(np.flatnonzero(~lacking))
-        table.notes.append(f"Rows left out for want of a {what}: {lacking.sum():,}")
+    elif not precedent:
+        table.leave_out_rows(lacking, f"for want of a {what}")
 
 
 def _choose_features(table: Table) -> None:

@@ -46,11 +46,10 @@ def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
     typical = [row for row, shape in zip(sample, shapes) if shape == (values, reach)]
     first = next(i for i, shape in enumerate(shapes) if shape[0] >= values and shape[1] >= reach)
     positions = sorted({position for _, cells in typical for position in filled(cells)})
-    typical_at = next(
-        (i for i, row in enumerate(sample) if filled(row[1]) == positions and row in typical), 0
-    )
-    if _ends_preamble(sample[:typical_at], positions):
-        return _below_header(sample[typical_at - 1], sample[typical_at:], positions)
+    usual = filled(typical[-1][1])
+    usual_at = next(i for i, (_, cells) in enumerate(sample) if filled(cells) == usual)
+    if _ends_preamble(sample[:usual_at], usual):
+        return _below_header(sample[usual_at - 1], sample[usual_at:], usual)
     words = [i for i in positions if i not in values]
     seen = Counter((i, cells[i].strip()) for _, cells in typical for i in words)
 
@@ -67,9 +66,13 @@ def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
     start = 0
     for at, (number, written) in enumerate(sample[: first + 1]):
         cells = _uncommented(written, sheet.delimiter)
-        # A row that shares a label with the data is data, whatever its other cells hold.
+        # A row that shares a label with the data is data, whatever its other cells hold. A word
+        # that stands in every row is no label.
         itself = shapes[at] == (values, reach)
-        own_words = all(seen[i, cells[i].strip()] <= itself for i in filled(cells))
+        own_words = all(
+            seen[i, cells[i].strip()] in ((0, 1) if itself else (0, len(typical)))
+            for i in filled(cells)
+        )
         names_all = own_words and len(filled(cells)) >= len(positions) - (
             may_be_short or not cells[0]
         )

@@ -64,6 +64,8 @@ class Sheet(ABC):
 
     def __init__(self, place: str, reading: Reading) -> None:
         self.place, self.reading = place, reading
+        self.passed_over: list[int] = []
+        """The numbers of the rows among the data that `blocks` has not given."""
 
     @abstractmethod
     def rows(self) -> Iterator[Row]:

@@ -13,7 +13,15 @@ import numpy as np
 
 from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.readers.cells import folded, is_error, is_missing, is_number, tidy, with_points
+from sfa_tk.readers.cells import (
+    folded,
+    is_error,
+    is_missing,
+    is_number,
+    non_numbers,
+    tidy,
+    with_points,
+)
 from sfa_tk.readers.columns import Column, Kind, Role, kind_of
 from sfa_tk.readers.numbers import as_numbers, decimal_mark, without_unit
 from sfa_tk.readers.reading import Goal, Precedent
@@ -64,10 +72,13 @@ class Table:
         self._roles: dict[Role, list[Column]] = {role: [] for role in Role}
         for index, position in enumerate(layout.positions):
             cells = [row[position].strip() for _, row in layout.rows if position < len(row)]
-            gaps = {*self.reading.missing, *(c for c in set(cells) if is_missing(c))}
+            others = [cell for _, cell in non_numbers(cells)]
+            gaps = {*self.reading.missing, *filter(is_missing, others)}
             sample = [cell for cell in cells if cell not in gaps]
             name = layout.names[index] if layout.names else ""
-            column = Column(position, name or f"column {index + 1}", kind_of(sample), sample)
+            column = Column(position, name or f"column {index + 1}", Kind.NUMBER, sample)
+            column.plain = gaps.issuperset(others)
+            column.kind = Kind.NUMBER if column.plain else kind_of(sample)
             column.unnamed, column.leads = self.has_header and not name, not (layout.names or index)
             columns.append(column)
         self.set_columns(columns)
@@ -141,6 +152,8 @@ class Table:
         ]
         joined = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts))
         self.row_numbers, matrix, cells = joined
+        if sheet.passed_over:
+            self._note_rows(sheet.passed_over, "as remarks, or as cut short")
         texts = dict(zip(other_positions(layout, numeric), cells.T))
         for position in texts.keys() - layout.positions:
             for row in (row for row, cell in enumerate(texts[position]) if cell.strip()):
@@ -182,6 +195,19 @@ class Table:
         for column in self.columns:
             column.cells = None if column.cells is None else column.cells[rows]
             column.values = column.values[rows] if len(column.values) else column.values
+
+    def leave_out_rows(self, unwanted: Array, why: str) -> None:
+        """Leave out the rows that a mask marks, and note their number."""
+        if unwanted.any():
+            numbers = set(self.row_numbers[unwanted].tolist())
+            for column in self.columns:
+                column.unread = {n: cell for n, cell in column.unread.items() if n not in numbers}
+            self._note_rows(sorted(numbers), why)
+            self.take(np.flatnonzero(~unwanted))
+
+    def _note_rows(self, numbers: list[int], why: str) -> None:
+        first = "row" if len(numbers) == 1 else "the first is row"
+        self.notes.append(f"Rows left out {why}: {len(numbers):,} ({first} {numbers[0]})")
 
     def words(self, column: Column) -> Array:
         """Return the tidied cells of a column, with "" for those that are missing."""

@@ -68,6 +68,9 @@ class TextSheet(Sheet):
                 yield whole
                 return
         while lines := file.readlines(_BLOCK_CHARACTERS):
+            # A quoted cell may go on in the next line, and must not be torn from its row.
+            if "".join(lines).count('"') % 2:
+                lines += _through_quote(file)
             kept = [i for i, line in enumerate(lines) if line.lstrip(blank)]
             numbers, start = start + np.array(kept, dtype=np.intp), start + len(lines)
             if len(kept) < len(lines):
@@ -82,6 +85,7 @@ class TextSheet(Sheet):
 
     def _cell_by_cell(self, lines: NumberedLines, layout: Layout, numeric: list[int]) -> Block:
         rows, width = list(self._split(lines, self.delimiter)), layout.width
+        rows = [row for row in rows if not self._passes_over(row, layout)]
         grid = np.full((len(rows), width), "", dtype=object)
         for target, (number, cells) in zip(grid, rows):
             if len(cells) < layout.least_width or filled(cells[width:]):
@@ -89,6 +93,16 @@ class TextSheet(Sheet):
             target[: len(cells)] = cells[:width]
         numbers = np.array([number for number, _ in rows], dtype=np.intp)
         return Block(numbers, grid[:, numeric], grid[:, other_positions(layout, numeric)])
+
+    def _passes_over(self, row: Row, layout: Layout) -> bool:
+        """Note a short line of words, or a last line that a logger did not finish."""
+        number, cells = row
+        if len(cells) >= layout.least_width or self.reading.strict:
+            return False
+        if any(map(is_value, cells)) and number != self._content.count(b"\n") + 1:
+            return False
+        self.passed_over.append(number)
+        return True
 
     def _lines(self, start: int = 1) -> io.TextIOWrapper:
         file = io.TextIOWrapper(io.BytesIO(self._content), self._encoding)
@@ -107,8 +121,9 @@ class TextSheet(Sheet):
         try:
             for cells in csv.reader(texts(), delimiter=delimiter, skipinitialspace=True):
                 joined = "".join(cells)
-                if "\n" in joined and any(map(is_number, cells)):
-                    # An open quote would swallow the following rows without a trace.
+                # An open quote swallows the following rows, and their delimiters with them.
+                swallowed = "\n" in joined and joined.count(delimiter) >= len(cells) - 1
+                if swallowed and any(map(is_value, cells)):
                     raise csv.Error("a quoted cell runs over the end of the line")
                 if joined.strip():
                     yield numbers[0], cells
@@ -202,6 +217,13 @@ class _FastParser:
         return np.loadtxt(  # type: ignore[call-overload]
             lines, delimiter=delimiter, quotechar='"', comments=None, encoding=None, **options
         )
+
+
+def _through_quote(file: Iterable[str]) -> Iterator[str]:
+    for line in islice(file, _BEGINNING_LINES):
+        yield line
+        if line.count('"') % 2:
+            return
 
 
 def _arrow_block(

@@ -13,21 +13,21 @@ from functools import partial
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.readers.cells import TIME
+from sfa_tk.readers.cells import TIME, ZONE
 
 SECOND = 1e6
 MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86400 * SECOND
 # Each order's spellings, once the parts of a date are separated by spaces.
 _FORMATS = {
     "dmy": ("%d %m %Y", "%d %m %y", "%d %b %Y", "%d %b %y"),
-    "mdy": ("%m %d %Y", "%m %d %y", "%b %d %Y"),
+    "mdy": ("%m %d %Y", "%m %d %y", "%b %d %Y", "%b %Y", "%m %Y"),
     "ymd": ("%Y %m %d", "%Y %b %d", "%Y %m", "%Y%m%d", "%y %m %d"),
 }
 _ISO = re.compile(r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d+)?)?(Z|[-+]\d\d:?\d\d)?)?")
 _CLOCK = re.compile(
-    r"[T_,\s]*(?:(\d+) days?,? )?(\d+(?=:)|\d\d?)"
-    r"(?:[:.]?([0-5]\d)(?:[:.]?([0-6]\d)(?:[.,:](\d+))?)?)?"
-    r"\s*([ap]m)?\s*(?:Z|UTC|GMT|([-+])(\d\d):?(\d\d)?)?\s*",
+    r"[-:T_,\s]*(?:(\d+) days?,? )?(\d+(?=:)|\d\d?)"
+    r"(?:[-:.]?([0-5]\d)(?:[-:.]?([0-6]\d)(?:[.,:](\d+))?)?)?"
+    rf"\s*([ap]m)?{ZONE}\s*",
     re.IGNORECASE,
 )
 

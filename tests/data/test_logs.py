@@ -112,7 +112,7 @@ def test_ambiguous_dates_are_asked_about(read, tmp_path):
     assert later.times[0] == np.datetime64("2024-01-02")
 
 
-@pytest.mark.parametrize("cell", ["", "2024-02-30 10:00:00", "noon"])
+@pytest.mark.parametrize("cell", ["2024-02-30 10:00:00", "12 noon"])
 def test_a_bad_time_names_its_row(read, cell):
     cells = [*TIMES[:7].strftime("%Y-%m-%d %H:%M:%S"), cell, *TIMES[8:].astype(str)]
     with pytest.raises(ValueError, match=f"row 9, column 1: '{cell}' is not a time"):
