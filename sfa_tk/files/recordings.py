@@ -8,8 +8,8 @@ import numpy as np
 
 from sfa_tk.core.engine.feature_map import FeatureMap
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.recordings.aspects import DISTANCES, Aspects, Describer
-from sfa_tk.core.recordings.detail import BANDS, DetailDescriber, interval_quantiles
+from sfa_tk.core.recordings.aspects import DISTANCES, Describer
+from sfa_tk.core.recordings.distributions import BANDS, interval_quantiles
 from sfa_tk.core.recordings.filters import FilterBank
 from sfa_tk.core.recordings.kernels import RecordingLandmarks
 from sfa_tk.core.recordings.train import SpaceChoice
@@ -37,35 +37,28 @@ _FILTER_BANK = s.Table(
     build=FilterBank,
 )
 
-_DESCRIPTION = s.Table(
-    s.Entry("landmarks", _singles("n_landmarks", "2 * columns", "warped_steps")),
+_FILTERED = s.Table(
     s.Part("bank", _FILTER_BANK),
     s.Entry("gains", _singles("cosines * n_spacings * n_filters")),
     s.Entry("dynamics", _singles("n_landmarks", "cosines * n_spacings * n_filters")),
 )
 
-_DETAIL_DESCRIBER = s.Table(
-    s.Entry("values", _FILTER_BANK, "value_bank"),
-    s.Entry("changes", _FILTER_BANK, "change_bank"),
-    s.Size("dim", lambda known: known["values"].dim + known["changes"].dim),
-    s.Entry("gains", _singles("dim")),
-    s.Size(
-        "n_quantiles",
-        lambda known: known["columns"] * interval_quantiles(np.zeros((1, 1, known["steps"]))).size,
-    ),
-    s.Entry("quantile_means", _singles("n_quantiles")),
-    s.Entry("quantile_gains", _singles("n_quantiles")),
-    build=DetailDescriber,
+_WARPED = s.Table(
+    s.Entry("landmarks", _singles("n_landmarks", "2 * columns", "warped_steps")), *_FILTERED.rows
 )
 
-_DETAIL = s.Table(
-    s.Part("describer", _DETAIL_DESCRIBER),
-    s.Entry("responses", _singles("n_landmarks", "dim"), "detail"),
-    s.Entry("quantiles", _singles("n_landmarks", "n_quantiles")),
-    s.Entry("spectra", _singles("n_landmarks", f"{BANDS} * columns"), "spectrum"),
+_FINE = s.Table(
+    s.Entry("detail", _FILTERED),
+    s.Entry("changes", _FILTERED),
+    s.Size("each", lambda known: interval_quantiles(np.zeros((1, 1, known["steps"]))).size),
+    s.Entry("quantile_means", _singles("each * columns")),
+    s.Entry("quantile_gains", _singles("each * columns")),
+    s.Entry("quantiles", _singles("n_landmarks", "each * columns")),
+    s.Entry("spectrum", _singles("n_landmarks", "columns", BANDS)),
+    s.Entry("remoteness", s.Table(*(s.Entry(name, s.Number()) for name in DISTANCES))),
 )
 
-_NEW_DISTANCES = ("detail", "quantiles", "spectrum")
+_NEW_DISTANCES = ("detail", "changes", "quantiles", "spectrum")
 
 _RATES = s.Table(
     *(s.Entry(name, s.Floats("kernels")) for name in DISTANCES if name not in _NEW_DISTANCES),
@@ -81,66 +74,63 @@ _RATES = s.Table(
 def _map_fields(feature_map: FeatureMap) -> s.Record:
     space = feature_map.space
     assert isinstance(space, RecordingLandmarks)
-    describer, points = space.describer, space.points
+    (centre, gain, _, banks, gains, quantile_means), points = space.describer, space.points
+    filtered = {
+        name: {"bank": bank, "gains": gains[name], "dynamics": points[name]}
+        for name, bank in banks.items()
+    }
+    fine = {
+        **points,
+        **filtered,
+        "quantile_means": quantile_means,
+        "quantile_gains": gains.get("quantiles"),
+        "remoteness": dict(zip(DISTANCES, space.remoteness.tolist())),
+    }
     return {
         **feature_map._asdict(),
-        "center": describer.centre[:, 0],
-        "scale": describer.gain[:, 0],
-        "durations": points.duration,
-        "path": {
-            "landmarks": points.path,
-            "bank": describer.bank,
-            "gains": describer.dynamics_gains,
-            "dynamics": points.dynamics,
-        },
-        "shape": {
-            "landmarks": points.shape,
-            "bank": describer.shape_bank,
-            "gains": describer.shape_gains,
-            "dynamics": points.shape_dynamics,
-        },
-        "detail": describer.detail and {"describer": describer.detail, **points._asdict()},
+        "center": centre[:, 0],
+        "scale": gain[:, 0],
+        "durations": points["duration"],
+        "path": {"landmarks": points["path"], **filtered["dynamics"]},
+        "shape": {"landmarks": points["shape"], **filtered["shape dynamics"]},
+        "fine": None if quantile_means is None else fine,
         "mix": space.mix,
         "rates": space.rates,
-        "remoteness": dict(zip(DISTANCES, space.remoteness.tolist())),
     }
 
 
 def _feature_map(
-    center: Array,
-    scale: Array,
-    durations: Array,
-    path: s.Record,
-    shape: s.Record,
-    detail: s.Record | None,
-    mix: Array,
-    rates: Array,
-    remoteness: s.Record | None,
-    mean: Array,
-    weights: Array,
+    path: s.Record, shape: s.Record, fine: s.Record | None, **rest: Array
 ) -> FeatureMap:
-    steps = path["landmarks"].shape[2]
-    detail = detail or {"describer": None, **dict.fromkeys(_NEW_DISTANCES, np.zeros(0))}
-    filters = path["bank"], shape["bank"], path["gains"], shape["gains"], detail.pop("describer")
-    describer = Describer(center[:, None], scale[:, None], steps, *filters)
-    in_step = path["landmarks"], path["dynamics"], shape["landmarks"], shape["dynamics"]
-    points = Aspects(*in_step, durations, **detail)
-    far = np.array([remoteness[name] if remoteness else 0.0 for name in DISTANCES])
-    return FeatureMap(RecordingLandmarks(describer, points, rates, mix, mean, far), mean, weights)
+    filtered = {"dynamics": path, "shape dynamics": shape}
+    points = {"path": path["landmarks"], "shape": shape["landmarks"], "duration": rest["durations"]}
+    centre, gain, steps = rest["center"][:, None], rest["scale"][:, None], points["path"].shape[2]
+    describer = Describer(centre, gain, steps, {}, {}, fine["quantile_means"] if fine else None)
+    if fine:
+        filtered |= {"detail": fine["detail"], "changes": fine["changes"]}
+        points |= {"quantiles": fine["quantiles"], "spectrum": fine["spectrum"]}
+        describer.gains["quantiles"] = fine["quantile_gains"]
+    for name, part in filtered.items():
+        describer.banks[name], describer.gains[name] = part["bank"], part["gains"]
+        points[name] = part["dynamics"]
+    remoteness = np.array([fine["remoteness"][name] if fine else 0.0 for name in DISTANCES])
+    space = RecordingLandmarks(
+        describer, points, rest["rates"], rest["mix"], rest["mean"], remoteness
+    )
+    return FeatureMap(space, rest["mean"], rest["weights"])
 
 
 _MAP = s.Table(
     s.Entry("center", s.Floats("columns")),
     s.Entry("scale", s.Floats("columns")),
     s.Entry("durations", s.Floats("n_landmarks")),
-    s.Entry("path", _DESCRIPTION),
+    s.Entry("path", _WARPED),
     s.Size("warped_steps", lambda known: known["path"]["landmarks"].shape[2]),
-    s.Entry("shape", _DESCRIPTION),
-    s.Entry("detail", s.Nullable(_DETAIL), since=3),
+    s.Entry("shape", _WARPED),
+    s.Entry("fine", s.Nullable(_FINE), since=3),
     s.Entry("mix", s.Floats("mixes", "kernels")),
     s.Entry("rates", _RATES),
     s.Require("rates", "not be negative", lambda known: known["rates"].min() >= 0),
-    s.Entry("remoteness", s.Table(*(s.Entry(name, s.Number()) for name in DISTANCES)), since=3),
     s.Entry("mean", s.Floats("mixes * n_landmarks")),
     s.Entry("weights", s.Floats("outputs", "mixes * n_landmarks")),
     split=_map_fields,

@@ -6,7 +6,7 @@ from numpy.testing import assert_allclose, assert_array_equal
 from scipy.signal import periodogram
 
 from sfa_tk.core.recordings import virtual, warping
-from sfa_tk.core.recordings.detail import band_amplitudes, interval_quantiles
+from sfa_tk.core.recordings.distributions import band_amplitudes, interval_quantiles
 from sfa_tk.core.recordings.filters import DYNAMICS, filter_bank
 from sfa_tk.core.recordings.resampling import paced
 

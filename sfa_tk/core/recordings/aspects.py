@@ -2,6 +2,16 @@
 
 A recording reaches this module as one row: its resampled channels one after another, the logarithm
 of its number of steps, and the spectrum of each channel, which is taken before resampling.
+
+path             The standardised values and their velocity, on the recording's own clock
+shape            The centred and scaled values and their direction, on the clock of the movement
+dynamics         How often, and roughly when, filters respond to the standardised values
+shape dynamics   The same for the values of the shape
+detail           How often other filters respond, at full resolution and whatever the time
+changes          The same for the differences between neighbouring steps
+quantiles        Those of `interval_quantiles`
+spectrum         The logarithm of each band's amplitude
+duration         The logarithm of the number of steps
 """
 
 from __future__ import annotations
@@ -12,8 +22,8 @@ from typing import NamedTuple
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.recordings.detail import BANDS, DetailDescriber, band_amplitudes, learn_detail
-from sfa_tk.core.recordings.filters import DYNAMICS, FilterBank, feature_gains, filter_bank
+from sfa_tk.core.recordings.distributions import BANDS, band_amplitudes, interval_quantiles
+from sfa_tk.core.recordings.filters import DETAIL, DYNAMICS, FilterBank, filter_bank
 from sfa_tk.core.recordings.resampling import equal_lengths, paced, resampled
 from sfa_tk.core.recordings.warping import warping_costs
 from sfa_tk.core.runtime.threads import share
@@ -22,7 +32,7 @@ from sfa_tk.core.runtime.threads import share
 WARPED_STEPS = 32
 # The pace of a movement is read at up to 64 steps, which smooths away noise.
 _PACED_STEPS = 64
-# All aspects but the detail, the quantiles and the spectrum start from up to 256 steps.
+# Paths, shapes and their dynamics start from up to 256 steps.
 _COARSE_STEPS = 256
 # Standardised values are cut off here, so that one spike cannot outweigh a whole recording.
 _OUTLYING = 10.0
@@ -32,52 +42,76 @@ _LARGEST = 1e100
 _FLAT = 1e-10
 # Below this share of the usual speed, the direction of a movement is mostly noise.
 _SLOW = 0.1
+# A feature's deviation is raised by a share of the mean one, lest a rare response count most.
+# Quantiles are tamed by an arctangent instead, and need only be kept from a division by zero.
+_DAMPING, _QUANTILE_DAMPING = 0.1, 1e-3
 # A band's amplitude counts as at least this share of its channel's deviation.
 _QUIET = 1e-4
 # With fewer pairs, threads would mostly wait for the interpreter.
 _PAIRS_PER_THREAD = 2048
 
+# The aspects that filters find.
+_BANKS = {"dynamics": DYNAMICS, "shape dynamics": DYNAMICS, "detail": DETAIL, "changes": DETAIL}
 
-class Aspects(NamedTuple):
-    """Some recordings, with one entry for each along the first axis of every array."""
-
-    path: Array
-    """The standardised values and their velocity, on the recording's own clock."""
-    dynamics: Array
-    """The filters' features of the standardised values."""
-    shape: Array
-    """The centred and scaled values and their direction, on the clock of the movement."""
-    shape_dynamics: Array
-    """The filters' features of those values."""
-    duration: Array
-    """The logarithm of the number of steps."""
-    detail: Array
-    """How often other filters respond, at full resolution and whatever the time."""
-    quantiles: Array
-    spectrum: Array
-    """The logarithm of each band's amplitude."""
+# For each aspect, an array with the recordings along its first axis.
+Aspects = dict[str, Array]
 
 
 class Describer(NamedTuple):
-    """What the training recordings fix about the aspects."""
+    """What the training recordings fix about the aspects.
+
+    A model of format 2 has nothing for the detail, the changes and the quantiles.
+    """
 
     centre: Array
     gain: Array
     """One over each channel's deviation, or zero for a constant channel."""
     warped_steps: int
-    bank: FilterBank
-    shape_bank: FilterBank
-    dynamics_gains: Array
-    shape_gains: Array
-    detail: DetailDescriber | None
-    """None in a model of format 2, which compares neither detail, quantiles nor spectra."""
+    banks: dict[str, FilterBank]
+    gains: dict[str, Array]
+    """For the aspects that filters find and for the quantiles, a factor for each feature."""
+    quantile_means: Array | None
 
     def aspects(self, rows: Array) -> Aspects:
         """Describe the recordings in `rows`."""
-        fine, values, shape = _standardised(rows, self.centre, self.gain, self.warped_steps)
-        dynamics = self.bank.features(values), self.shape_bank.features(shape)
-        detail = self.detail.describe(fine) if self.detail else (rows[:, :0], rows[:, :0])
-        return _aspects(self, rows, values, shape, dynamics, detail)
+        return self.scaled(self.unscaled(rows, self.series(rows)))
+
+    def series(self, rows: Array) -> dict[str, Array]:
+        """Return the recordings x channels x time to which each bank of filters is applied."""
+        fine = (row_parts(rows, len(self.gain))[0] - self.centre) * self.gain
+        coarse = resampled(fine.clip(-_LARGEST, _LARGEST), min(fine.shape[2], _COARSE_STEPS))
+        shape = paced(resampled(coarse, min(fine.shape[2], _PACED_STEPS)), self.warped_steps)
+        shape = shape - shape[:, :, :1]
+        shape -= shape.mean(axis=2, keepdims=True)
+        size = np.sqrt(np.count_nonzero(self.gain) or 1)
+        fine, coarse = (values.clip(-_OUTLYING, _OUTLYING) / size for values in (fine, coarse))
+        return dict(zip(_BANKS, (coarse, _unit(shape), fine, np.diff(fine))))
+
+    def unscaled(self, rows: Array, series: dict[str, Array]) -> Aspects:
+        """Return the aspects before the `gains`."""
+        _, durations, spectra = row_parts(rows, len(self.gain))
+        values, shape = resampled(series["dynamics"], self.warped_steps), series["shape dynamics"]
+        velocity, heading = (_unit(np.gradient(path, axis=2)) for path in (values, shape))
+        # Growing as the root of the speed, the velocity is ruled neither by jerks nor by rests.
+        velocity /= np.sqrt(_lengths(velocity) + _FLAT)
+        heading /= _lengths(heading) + _SLOW
+        return {
+            "path": (np.hstack([values, velocity]) / np.sqrt(2)).astype(np.float32),
+            "shape": (np.hstack([shape, heading]) / np.sqrt(2)).astype(np.float32),
+            **{name: bank.features(series[name]) for name, bank in self.banks.items()},
+            "quantiles": interval_quantiles(series["detail"]),
+            "spectrum": np.log(spectra * self.gain + _QUIET).astype(np.float32),
+            "duration": durations.copy(),
+        }
+
+    def scaled(self, aspects: Aspects) -> Aspects:
+        """Give the features of each aspect a similar spread, in place."""
+        for name, gains in self.gains.items():
+            if name == "quantiles":
+                aspects[name] = np.arctan((aspects[name] - self.quantile_means) * gains)
+            else:
+                aspects[name] *= gains
+        return aspects
 
 
 def recording_rows(recordings: list[Array], steps: int) -> Array:
@@ -107,14 +141,17 @@ def learn_aspects(rows: Array, channels: int) -> tuple[Describer, Aspects]:
     centre = np.median(signals.mean(axis=2), axis=0)[:, None]
     deviation = np.array([_deviation(one) for one in (signals - centre).swapaxes(0, 1)])[:, None]
     gain = 1 / np.where(deviation > _FLAT * np.abs(centre), deviation, np.inf)
-    steps = min(signals.shape[2], WARPED_STEPS)
-    fine, values, shape = _standardised(rows, centre, gain, steps)
-    banks = filter_bank(values, DYNAMICS, 0), filter_bank(shape, DYNAMICS, 1)
-    dynamics = banks[0].features(values), banks[1].features(shape)
-    gains = feature_gains(dynamics[0]), feature_gains(dynamics[1])
-    detail_describer, detail = learn_detail(fine)
-    describer = Describer(centre, gain, steps, *banks, *gains, detail_describer)
-    return describer, _aspects(describer, rows, values, shape, dynamics, detail)
+    describer = Describer(centre, gain, min(signals.shape[2], WARPED_STEPS), {}, {}, None)
+    series = describer.series(rows)
+    for seed, (name, design) in enumerate(_BANKS.items()):
+        describer.banks[name] = filter_bank(series[name], design, seed)
+    aspects = describer.unscaled(rows, series)
+    for name in (*_BANKS, "quantiles"):
+        spread = aspects[name].std(axis=0)
+        damping = _QUANTILE_DAMPING if name == "quantiles" else _DAMPING
+        describer.gains[name] = 1 / (spread + damping * (spread.mean() or 1.0))
+    describer = describer._replace(quantile_means=aspects["quantiles"].mean(axis=0))
+    return describer, describer.scaled(aspects)
 
 
 def _deviation(centred: Array) -> float:
@@ -124,54 +161,6 @@ def _deviation(centred: Array) -> float:
         return 0.0
     usual = np.quantile(squares[squares > 0], 0.75, method="lower")
     return float(np.sqrt(np.minimum(squares, _OUTLYING * usual).mean()))
-
-
-def _standardised(
-    rows: Array, centre: Array, gain: Array, steps: int
-) -> tuple[Array, Array, Array]:
-    """Return the standardised signals at full and at coarse resolution, and their shape.
-
-    The shape has `steps` on the clock of the movement, zero mean and unit size.
-    """
-    fine = ((row_parts(rows, len(centre))[0] - centre) * gain).clip(-_LARGEST, _LARGEST)
-    standard = resampled(fine, min(fine.shape[2], _COARSE_STEPS))
-    shape = paced(resampled(standard, min(standard.shape[2], _PACED_STEPS)), steps)
-    shape = shape - shape[:, :, :1]
-    shape -= shape.mean(axis=2, keepdims=True)
-    varying = np.count_nonzero(gain) or 1
-    fine, values = (one.clip(-_OUTLYING, _OUTLYING) / np.sqrt(varying) for one in (fine, standard))
-    return fine, values, _unit(shape)
-
-
-def _aspects(
-    describer: Describer,
-    rows: Array,
-    values: Array,
-    shape: Array,
-    dynamics: tuple[Array, Array],
-    detail: tuple[Array, Array],
-) -> Aspects:
-    """Put the aspects together, given the features that take filters to find."""
-    coarse = resampled(values, shape.shape[2])
-    velocity, heading = (_unit(np.gradient(path, axis=2)) for path in (coarse, shape))
-    # Growing as the root of the speed, the velocity is ruled neither by jerks nor by rests.
-    velocity /= np.sqrt(_lengths(velocity) + _FLAT)
-    heading /= _lengths(heading) + _SLOW
-    path, outline = (
-        (np.concatenate(halves, axis=1) / np.sqrt(2)).astype(np.float32)
-        for halves in ((coarse, velocity), (shape, heading))
-    )
-    _, durations, spectra = row_parts(rows, len(describer.gain))
-    spectrum = np.log(spectra * describer.gain + _QUIET).astype(np.float32)
-    return Aspects(
-        path,
-        dynamics[0] * describer.dynamics_gains,
-        outline,
-        dynamics[1] * describer.shape_gains,
-        durations.copy(),
-        *detail,
-        spectrum.reshape(len(rows), -1),
-    )
 
 
 def _lengths(vectors: Array) -> Array:
@@ -199,24 +188,25 @@ DISTANCES: dict[str, tuple[Callable[[Array, Array], Array], str]] = {
     "warped path": (warping_costs, "path"),
     "dynamics": (_squared_distances, "dynamics"),
     "detail": (_squared_distances, "detail"),
+    "quantiles": (_squared_distances, "quantiles"),
     "duration": (_differences, "duration"),
     "warped shape": (warping_costs, "shape"),
-    "shape dynamics": (_squared_distances, "shape_dynamics"),
+    "shape dynamics": (_squared_distances, "shape dynamics"),
     "unwarped path": (_squared_distances, "path"),
-    "quantiles": (_squared_distances, "quantiles"),
+    "changes": (_squared_distances, "changes"),
     "spectrum": (_squared_distances, "spectrum"),
 }
 
 
 def distances(first: Aspects, second: Aspects, wanted: Array | None = None) -> Array:
     """Return the `DISTANCES` x first x second. Those that are not `wanted` are left at zero."""
-    result = np.zeros((len(DISTANCES), len(first.path), len(second.path)))
+    result = np.zeros((len(DISTANCES), len(first["path"]), len(second["path"])))
 
     def work(numbers: Iterator[int]) -> None:
         for number in numbers:
             measure, aspect = list(DISTANCES.values())[number]
             if wanted is None or wanted[number]:
-                result[number] = measure(getattr(first, aspect), getattr(second, aspect))
+                result[number] = measure(first[aspect], second[aspect])
 
     share(work, range(len(DISTANCES)), max_workers=1 + result[0].size // _PAIRS_PER_THREAD)
     return result

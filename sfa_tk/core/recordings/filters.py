@@ -57,27 +57,24 @@ class FilterBank(NamedTuple):
     cosines: int
     """The averages over time are weighted by cos(k π t), for each k below this."""
 
-    @property
-    def dim(self) -> int:
-        """The number of features."""
-        return self.thresholds.size * self.cosines
-
     def features(self, signals: Array) -> Array:
         """Return a row of features for each of recordings x channels x time."""
-        count, time = len(signals), np.linspace(0, 1, self.places)
-        angles = np.pi * np.outer((np.arange(len(time)) + 0.5) / len(time), np.arange(self.cosines))
-        averages = (np.cos(angles) / len(time)).astype(np.float32)
-        features = np.empty((count, *self.thresholds.shape, self.cosines), dtype=np.float32)
+        time = (np.arange(self.places) + 0.5) / self.places
+        angles = np.pi * np.outer(time, np.arange(self.cosines))
+        averages = (np.cos(angles) / self.places).astype(np.float32)
+        features = np.empty((len(signals), *self.thresholds.shape, self.cosines), dtype=np.float32)
+        samples, positions = _windows(signals, self.spacings, self.places)
 
         def work(tiles: Iterator[slice]) -> None:
             for rows, k in product(tiles, range(len(self.spacings))):
-                responses = self.weights[k] @ _windows(signals[rows], self.spacings[k], time)
+                responses = self.weights[k] @ samples[rows].take(positions[k], axis=1, mode="clip")
                 above = (responses > self.thresholds[k, :, None]).astype(np.float32)
-                shares = above.reshape(-1, len(time)) @ averages
-                features[rows, k] = shares.reshape(len(above), -1, self.cosines).swapaxes(0, 1)
+                features[rows, k] = above @ averages
 
-        share(work, row_blocks(count, max(1, _TILE_WINDOWS // self.places)))
-        return features.reshape(count, -1)
+        share(work, row_blocks(len(signals), max(1, _TILE_WINDOWS // self.places)))
+        features = features.reshape(len(signals), -1)
+        # Without cosines they are plain shares, which this transform makes equally noisy.
+        return np.arcsin(np.sqrt(features.clip(0, 1))) if self.cosines == 1 else features
 
 
 def filter_bank(signals: Array, design: BankDesign, seed: int) -> FilterBank:
@@ -91,27 +88,29 @@ def filter_bank(signals: Array, design: BankDesign, seed: int) -> FilterBank:
     weights *= (rng.random((*shape, channels)).argsort() < used)[..., None]
     weights = weights.reshape(*shape, -1).astype(np.float32)
     thresholds = design.threshold * rng.standard_normal(shape)
-    for k, spacing in enumerate(spacings):
-        responses = weights[k] @ _windows(signals, spacing, np.linspace(0, 1, design.probes))
-        thresholds[k] *= np.abs(responses).mean(axis=1, dtype=np.float64)
+    samples, positions = _windows(signals, spacings, design.probes)
+    for k, taps in enumerate(positions):
+        responses = weights[k] @ samples.take(taps, axis=1)
+        thresholds[k] *= np.abs(responses).mean(axis=(0, 2), dtype=np.float64)
     places = min(steps, design.places)
     return FilterBank(spacings, weights, thresholds.astype(np.float32), places, design.cosines)
 
 
-def feature_gains(features: Array, damping: float = 0.1) -> Array:
-    """Return one over each column's deviation.
+def _windows(signals: Array, spacings: Array, places: int) -> tuple[Array, Array]:
+    """Return the windows about evenly spaced steps, with zeros beyond the ends.
 
-    `damping` times the mean deviation is added to each, so that a rare response cannot count most.
+    Returns
+    -------
+    samples : ndarray of shape (recordings, channels * (steps + 1))
+        Each channel, followed by a zero.
+    positions : ndarray of shape (spacings, channels * taps, places)
+        The column of `samples` that each tap reads.
     """
-    spread = features.std(axis=0)
-    return 1 / (spread + damping * (spread.mean() or 1.0))
-
-
-def _windows(signals: Array, spacing: int, time: Array) -> Array:
-    """Return the windows about the times from 0 to 1 as columns, with zeros beyond the ends."""
     count, channels, steps = signals.shape
-    reach = spacing * (_TAPS // 2)
-    padded = np.zeros((channels, count, steps + 2 * reach), dtype=np.float32)
-    padded[:, :, reach : reach + steps] = signals.swapaxes(0, 1)
-    places = np.rint(time * (steps - 1)).astype(np.intp) + spacing * np.arange(_TAPS)[:, None]
-    return padded.take(places, axis=2).swapaxes(1, 2).reshape(channels * _TAPS, -1)
+    samples = np.zeros((count, channels, steps + 1), dtype=np.float32)
+    samples[:, :, :steps] = signals
+    centres = np.rint(np.linspace(0, 1, places) * (steps - 1)).astype(np.intp)
+    taps = centres + np.outer(spacings, np.arange(_TAPS) - _TAPS // 2)[:, None, :, None]
+    positions = np.where((taps < 0) | (taps >= steps), steps, taps)
+    positions = positions + (steps + 1) * np.arange(channels)[:, None, None]
+    return samples.reshape(count, -1), positions.reshape(len(spacings), -1, places)

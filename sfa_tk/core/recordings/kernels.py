@@ -28,7 +28,7 @@ KERNELS = {
     "path": RecordingKernel(1.0, {"warped path": 1.3, "dynamics": 0.7, "duration": 0.15}),
     "shape": RecordingKernel(1.0, {"warped shape": 1.3, "shape dynamics": 0.7, "duration": 0.15}),
     "dynamics": RecordingKernel(0.3, {"dynamics": 0.35, "shape dynamics": 0.35, "duration": 0.05}),
-    "detail": RecordingKernel(0.6, {"detail": 0.7, "quantiles": 0.3}),
+    "detail": RecordingKernel(0.6, {"detail": 0.35, "changes": 0.35, "quantiles": 0.3}),
     # Where timing is the class, a shifted copy would belong to another class.
     "timing": RecordingKernel(0.0, {"unwarped path": 1.0}, virtual=False),
     # A virtual pattern has the spectrum of its original, and so would add nothing.

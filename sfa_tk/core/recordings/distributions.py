@@ -1,17 +1,10 @@
-"""What a recording holds at any time: its fine detail, its quantiles and its spectrum.
-
-Paths and dynamics are compared in step, and at a low resolution. These aspects suit vibration,
-heartbeats and other signals whose phase is arbitrary or whose class lies in small features.
-"""
+"""The quantiles and the spectrum of a recording, which suit signals of arbitrary phase."""
 
 from __future__ import annotations
-
-from typing import NamedTuple
 
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.recordings.filters import DETAIL, FilterBank, feature_gains, filter_bank
 
 # The spectrum has this many equal bands up to half the sampling rate. Narrower bands are noisier,
 # and a tone crosses more of them when a machine's speed changes.
@@ -20,43 +13,6 @@ BANDS = 64
 _INTERVALS = (1, 2, 4)
 # The intervals of one cut share 32 quantiles, but have no more than one for every four steps.
 _QUANTILES, _STEPS_PER_QUANTILE = 32, 4
-
-
-class DetailDescriber(NamedTuple):
-    """What the training recordings fix about the detail and the quantiles."""
-
-    value_bank: FilterBank
-    change_bank: FilterBank
-    """The filters of the differences between neighbouring steps."""
-    gains: Array
-    """A factor for the feature of each filter."""
-    quantile_means: Array
-    quantile_gains: Array
-
-    def describe(self, values: Array) -> tuple[Array, Array]:
-        """Return the detail and the quantiles of recordings x channels x time, as rows."""
-        detail = _responses(self.value_bank, self.change_bank, values)
-        return self.scaled(detail, interval_quantiles(values))
-
-    def scaled(self, detail: Array, quantiles: Array) -> tuple[Array, Array]:
-        """Give all features a similar spread. The arctangent tames outlying quantiles."""
-        standard = (quantiles - self.quantile_means) * self.quantile_gains
-        return detail * self.gains, np.arctan(standard)
-
-
-def learn_detail(values: Array) -> tuple[DetailDescriber, tuple[Array, Array]]:
-    """Fit the filters and the scales to recordings x channels x time, and describe these."""
-    banks = filter_bank(values, DETAIL, 2), filter_bank(np.diff(values), DETAIL, 3)
-    detail, quantiles = _responses(*banks, values), interval_quantiles(values)
-    scales = feature_gains(detail), quantiles.mean(axis=0), feature_gains(quantiles, 1e-3)
-    describer = DetailDescriber(*banks, *scales)
-    return describer, describer.scaled(detail, quantiles)
-
-
-def _responses(value_bank: FilterBank, change_bank: FilterBank, values: Array) -> Array:
-    """Return how often each filter responds, on the scale on which all shares are equally noisy."""
-    shares = np.hstack([value_bank.features(values), change_bank.features(np.diff(values))])
-    return np.arcsin(np.sqrt(shares.clip(0, 1)))
 
 
 def interval_quantiles(values: Array) -> Array:
