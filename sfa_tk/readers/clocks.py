@@ -257,10 +257,9 @@ class _Search:
                 else:
                     ticks = clock.ticks + of_digits(values - (part.unit == "day"), part.steps)
                 # "min" may be a minimum and "mm" the rain, so a short name needs more evidence.
+                in_calendar = near and (part.unit in ("month", "day") or len(clock.columns) > 2)
                 sure = named and (
-                    len(column.name) > 3
-                    or (near and (part.unit in ("month", "day") or not np.ptp(values)))
-                    or self._is_finer(clock, ticks, part.unit)
+                    len(column.name) > 3 or in_calendar or self._is_finer(clock, ticks, part.unit)
                 )
                 yield column, ticks, part.unit, sure or self.combining
 
