@@ -12,6 +12,8 @@ import numpy as np
 
 from sfa_tk.core.inputs.checks import as_number, as_switch
 from sfa_tk.core.inputs.labels import require_same_kind
+from sfa_tk.core.inputs.missing import described, missing_marks
+from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.tables import as_table
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.data.divide_rand import divide_rand
@@ -19,6 +21,7 @@ from sfa_tk.data.private.synthetic import synthetic_classes
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.options import Opts, Pars
 from sfa_tk.readers.driver import read_table
+from sfa_tk.readers.gaps import refusal_of_marks
 from sfa_tk.readers.labels import typed_labels
 from sfa_tk.readers.mat_data import is_mat, read_mat_files
 from sfa_tk.readers.reading import FILE_KEYS, Goal, Reading, reading_from
@@ -89,7 +92,11 @@ def dataLoad(
     if not paths:
         sets = [synthetic_classes(opts, pars)]
     elif any(map(is_mat, paths)):
-        sets = read_mat_files(paths, reading_from(pars))
+        reading = reading_from(pars)
+        sets = read_mat_files(paths, reading)
+        rows = np.concatenate([x for x, _ in sets if x.shape[1] == sets[0][0].shape[1]])
+        if "none" not in reading.missing and (marks := missing_marks(Source(rows, "x")).cells):
+            raise ValueError(f"{paths[0]}: {refusal_of_marks(described(marks))}")
     else:
         training = read_table(paths[0], reading_from(pars), Goal.CLASSES)
         tables = [training, *(_test_table(path, training) for path in paths[1:])]

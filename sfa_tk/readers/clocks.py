@@ -13,7 +13,7 @@ from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.readers.cells import folded
 from sfa_tk.readers.columns import Column, Kind, Role, is_called_date, is_called_time, runs
-from sfa_tk.readers.reading import Goal
+from sfa_tk.readers.reading import SEQUENCES, Goal
 from sfa_tk.readers.table import Table
 from sfa_tk.readers.times import (
     DAY,
@@ -87,14 +87,14 @@ class _Clock(NamedTuple):
     """Of day, month and year, if that was a choice."""
 
 
-def find_clock(table: Table, keys: Array | None, known_order: str | None) -> None:
+def find_clock(table: Table, keys: Array, known_order: str | None) -> None:
     """Set the table's times, from the columns with that role or else from the best free ones.
 
     Parameters
     ----------
     table : Table
         Its rows have been read. If it is a log, a faulty or ambiguous time is an error.
-    keys : ndarray of shape (rows,) or None
+    keys : ndarray of shape (rows,)
         Integers that tell apart the sequences, each of which has its own times.
     known_order : str or None
         The order of day, month and year in the training file, which breaks a tie.
@@ -164,10 +164,10 @@ def _doubt(table: Table, clock: _Clock, rivals: list[_Clock]) -> ValueError | No
 class _Search:
     """The ways in which some columns could be read as a clock."""
 
-    def __init__(self, table: Table, columns: list[Column], keys: Array | None) -> None:
+    def __init__(self, table: Table, columns: list[Column], keys: Array) -> None:
         self.table, self.given = table, bool(table.having(Role.TIME))
         self.combining = len(table.having(Role.TIME)) > 1
-        self.keys = np.zeros(len(table.row_numbers), np.intp) if keys is None else keys
+        self.keys = keys
         self.rows = np.argsort(self.keys, kind="stable")
         self.within = np.diff(self.keys[self.rows]) == 0
         self.numeric = [c for c in columns if c.kind is Kind.NUMBER and c.sample]
@@ -192,7 +192,7 @@ class _Search:
                 ):
                     if clock.dtype == _DURATION:
                         clock = clock._replace(ticks=self._over_midnight(clock.ticks))
-                    if clock.vouched or self._is_even(clock.ticks):
+                    if clock.vouched or self._is_even(clock):
                         yield clock
 
     def merit(self, clock: _Clock) -> tuple[Any, ...]:
@@ -274,8 +274,10 @@ class _Search:
             unit in ("month", "day") or self._evenness(ticks) > self._evenness(clock.ticks)
         )
 
-    def _is_even(self, ticks: Array) -> bool:
-        return runs(self._steps(ticks)) and self._evenness(ticks) > _EVEN
+    def _is_even(self, clock: _Clock) -> bool:
+        # Shuffled serial numbers are even too, so numbers must also run one way.
+        is_steady = clock.columns[0].kind is Kind.TIME or runs(self._steps(clock.ticks))
+        return is_steady and self._evenness(clock.ticks) > _EVEN
 
     def _is_clock_like(self, values: Array) -> bool:
         shuffled_log = self.table.goal is Goal.LOG and self._evenness(values) > _EVEN
@@ -284,7 +286,7 @@ class _Search:
     def _is_unnamed_clock(self, column: Column) -> bool:
         """Tell whether plain numbers rise like a clock, and are more than row numbers."""
         is_first = column is self.table.columns[0]
-        goals = (Goal.LOG, Goal.RECORDINGS) if is_first else (Goal.LOG,)
+        goals = SEQUENCES if is_first else (Goal.LOG,)
         if self.table.goal not in goals or not runs(np.diff(column.values[:100])):
             return False
         steps = self._steps(column.values)

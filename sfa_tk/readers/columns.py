@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import re
 from collections import Counter
+from collections.abc import Sequence
 from dataclasses import dataclass, field
 from enum import Enum
 from functools import cached_property
@@ -114,9 +115,10 @@ class Column:
         return self.cells[rows]
 
 
-def kind_of(cells: list[str]) -> Kind:
+def kind_of(cells: list[str], missing: Sequence[str]) -> Kind:
     """Judge a column by its cells. Words such as "Bad" may outnumber its numbers, if they recur."""
-    counts = {c: n for c, n in islice(Counter(cells).items(), SAMPLE_ROWS) if not is_missing(c)}
+    firsts = islice(Counter(cells).items(), SAMPLE_ROWS)
+    counts = {cell: n for cell, n in firsts if not (is_missing(cell) or cell in missing)}
     numbers = {cell for cell, bare in zip(counts, without_unit([*counts])) if is_number(bare)}
     others = counts.keys() - numbers
     times = set(filter(is_time, others))

@@ -76,16 +76,19 @@ def blank_marks(table: Table, columns: list[Column], precedent: Precedent | None
     for column, marks in zip(columns, findings.marks.T.tolist()):
         column.marks = [mark for mark in marks if mark == mark]
     if cells:
-        option = table.reading.option("missing")
         where = described(cells, [column.name for column in columns])
         if table.reading.strict:
-            raise table.error(
-                columns[cells[0].column],
-                f"a value far from all others looks like a mark for a missing value: {where}. "
-                f"If it is data, set {option} to 'none'. {TAKES_ANYTHING}",
-                _holding(cells[0].value, x[:, cells[0].column]).argmax(),
-            )
-        table.notes.append(f"Marks taken as gaps: {where}. If they are data, pass {option} none.")
+            row = _holding(cells[0].value, x[:, cells[0].column]).argmax()
+            raise table.error(columns[cells[0].column], refusal_of_marks(where), row)
+        table.notes.append(f"Marks taken as gaps: {where}. If they are data, pass --missing none.")
+
+
+def refusal_of_marks(where: str) -> str:
+    """Word the error of the toolkit's functions, which can take no gaps."""
+    return (
+        f"a value far from all others looks like a mark for a missing value: {where}. If it is "
+        f"data, set pars.missing to 'none'. {TAKES_ANYTHING}"
+    )
 
 
 def _holding(mark: float, values: Array) -> Array:

@@ -15,8 +15,8 @@ from sfa_tk.readers.columns import Column, Kind, Role, are_distinct, why_no_meas
 from sfa_tk.readers.table import Table
 
 LABEL_NAMES = {"class", "label", "target", "category", "realclass"}
-# A number would not give back the zeros of a code such as 007 or 3.10.
-_PADDED = re.compile(r"0\d.*|.*[.,]\d*[1-9]0+")
+# A number would not give back the spelling of a code such as 007, 2E5 or 3.10.
+_CODE = re.compile(r"0\d.*|\d+[eE]\d+|.*[.,]\d*[1-9]0+")
 
 
 def find_target(table: Table) -> Column:
@@ -70,7 +70,7 @@ def _may_be_classes(column: Column) -> bool:
     )
 
 
-def require_classes(table: Table, labels: Array, measured: list[Column], known: set[str]) -> None:
+def require_classes(table: Table, labels: Array, known: set[str]) -> None:
     """Refuse labels that are misspelt, measurements taken for labels, and a header among them."""
     counts, [label] = Counter(labels.tolist()), table.having(Role.LABEL)
 
@@ -92,6 +92,7 @@ def require_classes(table: Table, labels: Array, measured: list[Column], known: 
             f"this column has {len(counts)} different numbers in {len(labels)} rows, so it cannot "
             f"hold classes. Name the label column with {table.reading.option('label')}.",
         )
+    measured = table.measured()
     doubtful = not (table.has_header or table.reading.header or labels[0] in known)
     if doubtful and measured and _may_be_header(measured, labels[0], counts):
         raise error(
@@ -121,7 +122,7 @@ def typed_labels(*sets: Array) -> list[Array]:
     lists = [labels.tolist() for labels in sets]
     distinct = list(set(chain(*lists)))
     typed = np.array(distinct)
-    if all(is_number(text) and not _PADDED.fullmatch(text) for text in distinct):
+    if all(is_number(text) and not _CODE.fullmatch(text) for text in distinct):
         values = [_number(with_points(text)) for text in distinct]
         if not any(isinstance(value, int) and abs(value) >= 2**63 for value in values):
             typed = np.array(values)

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from sfa_tk.core.inputs.frames import column_order
 from sfa_tk.readers.columns import Column, Kind, Role, why_no_measurement
-from sfa_tk.readers.reading import Goal, Precedent
+from sfa_tk.readers.reading import SEQUENCES, Goal, Precedent
 from sfa_tk.readers.table import Table
 
 _LASTING_ROLES = (Role.LABEL, Role.GROUP, Role.TIME, Role.RECORDING, Role.SENSOR, Role.IGNORED)
@@ -26,7 +26,7 @@ def repeat_roles(table: Table, precedent: Precedent) -> None:
         # Groups serve training, except in a log, where they part the sequences.
         unwanted = role is Role.GROUP and table.goal is not Goal.LOG
         if not (unwanted or (table.having(role) and role is not Role.IGNORED)):
-            table.assign(again(role), role, "ignored" * (role is Role.IGNORED))
+            table.assign(again(role), role)
     if table.goal is Goal.CLASSES and table.reading.strict and not table.having(Role.LABEL):
         [name], count = precedent.roles[Role.LABEL.value], len(precedent.columns)
         raise table.error(
@@ -54,7 +54,6 @@ def assign_features(table: Table, precedent: Precedent, by_place: list[Column]) 
         features = by_place if len(by_place) == precedent.width else _in_order(table, precedent)
     for index, column in enumerate(features):
         column.kind = Kind.TEXT if index in precedent.categories else Kind.NUMBER
-        column.role = None
     table.assign(features, Role.FEATURE)
 
 
@@ -79,7 +78,7 @@ def _in_order(table: Table, precedent: Precedent) -> list[Column]:
     measured = [column for column in possible if not why_no_measurement(column)]
     # One column too many may be a clock without a name, if it is the first and rises.
     first = (measured or table.columns)[0].sample_values
-    timed = table.goal in (Goal.LOG, Goal.RECORDINGS) and all(first[1:] > first[:-1])
+    timed = table.goal in SEQUENCES and all(first[1:] > first[:-1])
     for columns in (possible, measured, measured[timed:]):
         if len(columns) == precedent.width:
             return columns

@@ -24,6 +24,10 @@ class Goal(Enum):
     RECORDINGS = "the steps of one recording or several"
 
 
+SEQUENCES = (Goal.LOG, Goal.RECORDINGS)
+"""The goals for which the order of the rows matters."""
+
+
 class Reading(NamedTuple):
     """The user's options. A column is given by its name, or by its number from 1."""
 

@@ -78,7 +78,7 @@ class Table:
             name = layout.names[index] if layout.names else ""
             column = Column(position, name or f"column {index + 1}", Kind.NUMBER, sample)
             column.plain = gaps.issuperset(others)
-            column.kind = Kind.NUMBER if column.plain else kind_of(sample)
+            column.kind = Kind.NUMBER if column.plain else kind_of(sample, ())
             column.unnamed, column.leads = self.has_header and not name, not (layout.names or index)
             columns.append(column)
         self.set_columns(columns)
@@ -121,8 +121,8 @@ class Table:
         """Give columns a role. `why` is the reason to report, for those that are left out."""
         for column in columns:
             self._roles[role].append(column)
-            if column.role is None:
-                column.role, column.why = role, why
+            if column.role in (None, Role.ID, Role.UNUSED) or role is Role.FEATURE:
+                column.role, column.why = role, "ignored" if role is Role.IGNORED else why
 
     def having(self, role: Role) -> list[Column]:
         """Return the columns with a role, in the order in which they got it."""
@@ -131,6 +131,10 @@ class Table:
     def free(self) -> list[Column]:
         """Return the columns that have no role yet."""
         return [column for column in self.columns if column.role is None]
+
+    def measured(self) -> list[Column]:
+        """Return the columns of numbers that are features, or may become features."""
+        return [c for c in self.having(Role.FEATURE) or self.free() if c.kind is Kind.NUMBER]
 
     def read(self, parsed: list[Column], measured: list[Column], known: str | None) -> None:
         """Read all rows. The `parsed` columns get only values, and all others their cells.
@@ -212,17 +216,19 @@ class Table:
     def words(self, column: Column) -> Array:
         """Return the tidied cells of a column, with "" for those that are missing."""
         cells = column.written().tolist()
+        # A number that marks gaps in the measurements, such as -1, may still name a class.
+        marks = {mark for mark in self.reading.missing if not is_number(mark)} - {"none"}
         tidied = {cell: tidy(cell) for cell in set(cells)}
-        for cell, word in tidied.items():
-            if is_missing(word) or is_error(word) or word in {*self.reading.missing} - {"none"}:
-                tidied[cell] = ""
+        tidied |= {c: "" for c, w in tidied.items() if is_missing(w) or is_error(w) or w in marks}
         return np.array([*map(tidied.__getitem__, cells)], dtype=object)
 
-    def keys(self, columns: list[Column], what: str) -> Array | None:
-        """Return the joined cells of the columns that name each row's group or the like."""
+    def keys(self, *roles: Role) -> Array | None:
+        """Return the joined cells of the columns with these roles. None of them may be missing."""
+        columns = [column for role in roles for column in self.having(role)]
         parts = [*map(self.words, columns)]
         for column, words in zip(columns, parts):
             for row in np.flatnonzero(words == "")[:1]:
+                what = next(role.name.lower() for role in roles if column in self.having(role))
                 raise self.error(
                     column,
                     f"the {what} is missing ({column.written()[row]!r}). Fill it in or delete the "
@@ -297,6 +303,7 @@ class Table:
         ends = np.array([np.fmin.reduce(self.x), np.fmax.reduce(self.x)]).T
         lasting = {key: getattr(self.reading, key) for key in ("missing", "encoding", "header")}
         roles = {role.value: [c.name for c in self.having(role)] for role in Role}
+        del roles[Role.ID.value], roles[Role.UNUSED.value]
         fields = {
             "columns": [column.name for column in self.columns if column.why != "row names"],
             "roles": roles,
@@ -315,7 +322,7 @@ def codes_of(keys: Array | None, rows: int) -> Array:
         return np.zeros(rows, np.intp)
     cells = keys.tolist()
     codes = {key: code for code, key in enumerate(dict.fromkeys(cells))}
-    return np.fromiter(map(codes.__getitem__, cells), np.intp, rows)
+    return np.fromiter(map(codes.__getitem__, cells), np.intp, len(cells))
 
 
 def listed(names: Sequence[str]) -> str:

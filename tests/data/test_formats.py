@@ -3,13 +3,16 @@
 import gzip
 
 import numpy as np
+import openpyxl
 import pandas as pd
 import pytest
 import xlwt
 from numpy.testing import assert_array_equal
+from scipy.io import savemat
+from scipy.sparse import coo_matrix
 
 from sfa_tk import dataLoad
-from sfa_tk.readers import text_sheet
+from sfa_tk.readers import sheet, text_sheet
 from sfa_tk.readers.driver import read_table
 from sfa_tk.readers.reading import Goal, Reading
 
@@ -19,9 +22,9 @@ FRAME = pd.DataFrame(X, columns=["u", "v"]).assign(kind=["ash", "elm"] * 6)
 
 def write_xls(path):
     book = xlwt.Workbook()
-    sheet = book.add_sheet("trees")
+    page = book.add_sheet("trees")
     for (row, column), cell in np.ndenumerate(np.vstack([FRAME.columns, FRAME])):
-        sheet.write(row, column, cell)
+        page.write(row, column, cell)
     book.save(path)
 
 
@@ -84,3 +87,47 @@ def test_both_parsers_read_gaps_and_text_exactly(sep, decimal, gap, tmp_path, mo
             names,
             [*range(2, 402)],
         )
+
+
+def test_nulls_and_long_integers_in_parquet(tmp_path):
+    frame = FRAME.assign(kind=pd.Categorical([None, *FRAME.kind[1:]]))
+    frame.insert(0, "id", pd.array([*range(2**60, 2**60 + 11), None], "Int64"))
+    frame.to_parquet(tmp_path / "t.parquet")
+    table = read_table(tmp_path / "t.parquet", Reading(), Goal.CLASSES)
+    assert table.labels.tolist() == FRAME.kind[1:].tolist()
+    assert table.columns[0].written()[[0, -1]].tolist() == [str(2**60 + 1), ""]
+
+
+def test_arff_quotes_comments_and_long_rows(tmp_path):
+    head = "@RELATION t\n@ATTRIBUTE 'u v' REAL\n@ATTRIBUTE kind {elm,'big, ash','é'}\n@DATA\n"
+    rows = "1,elm\n% a remark\n\n2, 'big, ash' % another\n?\t\"é\"\n4,'it\\'s'\n"
+    path = tmp_path / "t.arff"
+    path.write_text(head + rows, "utf-8")
+    table = read_table(path, Reading(), Goal.CLASSES)
+    assert (table.names, table.labels.tolist()) == (["u v"], ["elm", "big, ash", "é", "it's"])
+    assert_array_equal(table.x[:, 0], [1, 2, np.nan, 4])
+    path.write_text(head + rows + "1,5,elm\n", "utf-8")
+    with pytest.raises(ValueError, match="row 11: this row has 3 cells"):
+        read_table(path, Reading(), Goal.CLASSES)
+
+
+def write_far_cell(path):
+    book = openpyxl.Workbook()
+    book.active["A1"], book.active["XFD1000000"] = 1, 2
+    book.save(path)
+
+
+@pytest.mark.parametrize(
+    ("name", "write"),
+    [
+        ("t.csv.gz", lambda path: path.write_bytes(gzip.compress(b"1,2\n" * 10**6))),
+        ("t.parquet", lambda path: pd.DataFrame({"u": np.zeros(10**6)}).to_parquet(path)),
+        ("t.mat", lambda path: savemat(path, {"x": coo_matrix((10**6, 10))})),
+        ("t.xlsx", write_far_cell),
+    ],
+)
+def test_files_that_inflate_beyond_the_limit(name, write, tmp_path, monkeypatch):
+    monkeypatch.setattr(sheet, "_ALWAYS_BYTES", 1e6)
+    write(tmp_path / name)
+    with pytest.raises(ValueError, match=rf"^\S*{name} would unpack to more than \d MB"):
+        read_table(tmp_path / name, Reading(), Goal.LOG)

@@ -13,16 +13,6 @@ X = np.random.default_rng(0).normal(size=(40, 2)).round(3)
 SENSORS = pd.DataFrame(X, columns=["flow", "T"])
 
 
-@pytest.fixture
-def read(tmp_path):
-    def read(content, **options):
-        text = content if isinstance(content, str) else content.to_csv(index=False)
-        (tmp_path / "log.csv").write_text(text)
-        return read_table(tmp_path / "log.csv", Reading(**options), Goal.LOG)
-
-    return read
-
-
 def timed(**columns):
     return pd.concat([pd.DataFrame(columns), SENSORS], axis=1)
 
@@ -43,6 +33,14 @@ def timed(**columns):
         "%d/%m/%Y|%H.%M.%S",
         "%H:%M|%Y-%m-%d",
         "%Y%m%d|%H:%M:%S",
+        "%Y%m%d%H%M",
+        "%Y%m%d%H%M%S",
+        "%Y%m%d:%H%M",
+        "%Y-%m-%d-%H-%M-%S",
+        "%d%b%Y:%H:%M:%S",
+        "%Y-%m-%d %H:%M:%S CET",
+        "%m/%d/%Y 12:00:00 AM|%H:%M:%S",
+        "%d/%m/%Y|%H%M",
     ],
 )
 def test_spellings_of_time(read, forms):
