@@ -18,7 +18,7 @@ from sfa_tk.core.inputs.views import Array, Joined
 from sfa_tk.core.runtime.extras import require
 from sfa_tk.estimators.validation import checked_dask_array, checked_table, is_dask
 
-# So many results are merged in one task. More would hold more D x D sums at a time.
+# One task merges this many results. More would hold more D x D sums at a time.
 _FAN_IN = 4
 
 

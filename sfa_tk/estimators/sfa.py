@@ -58,7 +58,7 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
     lag : int, default=1
         Differences are taken between samples this far apart.
     delays : int, default=0
-        Add so many earlier rows to each row, as further columns.
+        Add this many earlier rows to each row, as further columns.
     delay_step : int, default=1
         The distance between those rows.
     shrinkage : float or "auto", default="auto"

@@ -42,7 +42,7 @@ def plot_slow_features(
     n_features : int, default=4
         The most features to draw.
     n_inputs : int, default=4
-        So many of the columns that correlate most with a feature are shown beside it.
+        How many of the columns that correlate most with a feature are shown beside it.
 
     Returns
     -------

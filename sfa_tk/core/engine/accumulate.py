@@ -51,14 +51,14 @@ def _block_sums(space: Space | None, graph: Graph, source: Source) -> Sums:
     x, weights = source.x, source.weights
     features = space or Space(typical_row(x, weights))
     dim, width = features.dim, block_width(features, x)
-    products = cheapest_gram(features, len(x))
+    products, differences = cheapest_gram(features, len(x)), isinstance(graph, Chain)
 
     def work(blocks: Blocks) -> tuple[Array, Array]:
         signal, edges = products.zeros(), graph.zeros(source, dim)
-        scratch = features.buffer(width if graph.reach else 0)
+        scratch = features.buffer(width if differences else 0)
         for rows, z in blocks:
             own = z[:, : rows.stop - rows.start]
-            graph.add_differences(edges, z, rows, source, scratch)
+            graph.add_differences(edges, z, rows, source, features, scratch)
             if weights is not None:
                 weigh(own, weights[rows])
             graph.add_rows(edges, own, rows, source)
@@ -67,7 +67,7 @@ def _block_sums(space: Space | None, graph: Graph, source: Source) -> Sums:
             source.progress(own.shape[1])
         return signal, edges
 
-    brief = not graph.reach and dim >= _THREADED_DIM and len(x) * dim**2 < _BRIEF_PASS
+    brief = not differences and dim >= _THREADED_DIM and len(x) * dim**2 < _BRIEF_PASS
     with single_threaded() if brief else nullcontext():
         scratch_bytes = 8 * dim * (4 * dim + 3 * width)
         if graph == Chain() and paired.pays(len(x), dim):

@@ -65,7 +65,7 @@ class Graph:
         return np.zeros((1, 1))
 
     def add_differences(
-        self, edges: Array, z: Array, rows: slice, source: Source, scratch: Array
+        self, edges: Array, z: Array, rows: slice, source: Source, space: Space, scratch: Array
     ) -> None:
         """Add the edges that start in `rows`, from the plain features of those and the next."""
 
@@ -106,7 +106,7 @@ class Chain(Graph):
         return np.zeros((dim + 1, dim + 1))
 
     def add_differences(
-        self, edges: Array, z: Array, rows: slice, source: Source, scratch: Array
+        self, edges: Array, z: Array, rows: slice, source: Source, space: Space, scratch: Array
     ) -> None:
         """Add the differences that start in `rows`."""
         steps = scratch[:, : max(z.shape[1] - self.reach, 0)]
@@ -115,6 +115,29 @@ class Chain(Graph):
         if source.links is not None:
             weigh(steps, source.links[rows][: steps.shape[1]])
         edges += gram(steps)
+
+
+@dataclass
+class Lagged(Chain):
+    """Each row is linked to the one `lag` rows later, as strongly as the source's `links` say."""
+
+    lag: int = 1
+
+    @property
+    def reach(self) -> int:
+        """No rows, since the partners are read as a block of their own."""
+        return 0
+
+    def add_differences(
+        self, edges: Array, z: Array, rows: slice, source: Source, space: Space, scratch: Array
+    ) -> None:
+        """Add the differences that start in `rows`."""
+        if rows.start + self.lag < len(source) and source.links is not None:
+            steps = space.fill(source.x[rows.start + self.lag : rows.stop + self.lag], scratch)
+            steps[1:] -= z[1:, : steps.shape[1]]
+            weigh(steps, source.links[rows][: steps.shape[1]])
+            edges += gram(steps)
+            steps[0] = 1.0
 
 
 class Targets(Graph):

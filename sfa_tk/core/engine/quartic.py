@@ -16,7 +16,7 @@ from sfa_tk.core.inputs.views import Array
 _LEAST_VARIABLES, _LEAST_ROWS = 16, 2000
 # Narrower bands would waste fewer products, but leave BLAS matrices too thin for its full speed.
 _BAND_VARIABLES = 6
-# So many entries are put in their places at a time, which keeps the indices in the cache.
+# Entries are put in their places this many at a time, which keeps the indices in the cache.
 _CACHED_ENTRIES = 32_768
 
 
@@ -79,7 +79,7 @@ class QuarticGram(PlainGram):
 
 
 def cheapest_gram(space: Space, rows: int) -> PlainGram:
-    """Return the cheaper way to sum so many rows of the features of `space`."""
+    """Return the cheaper way to sum the features of `space` over that many `rows`."""
     variables = len(space.W) if isinstance(space, Polynomial) and space.degree == 2 else 0
     if variables >= _LEAST_VARIABLES and rows >= _LEAST_ROWS:
         return QuarticGram(variables)

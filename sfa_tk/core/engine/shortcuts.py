@@ -12,7 +12,7 @@ from sfa_tk.core.engine.spaces import Polynomial, Space
 from sfa_tk.core.inputs.tables import is_moderate
 from sfa_tk.core.inputs.views import Array, Table
 
-# For up to so many features in all, setting up blocks would cost more than the arithmetic.
+# For up to this many features in all, setting up blocks would cost more than the arithmetic.
 _FEW_CELLS = 8192
 
 
@@ -33,7 +33,7 @@ def direct_features(space: Space, x: Table) -> Array | None:
 # threads, ten outputs of 24 to 50 columns take a sixth to a third less time, and fewer gain more.
 
 
-# Building the forms costs as much as expanding about so many rows.
+# Building the forms costs as much as expanding about this many rows.
 _LEAST_ROWS = 64
 
 

@@ -18,7 +18,7 @@ from sfa_tk.core.inputs.tables import row_blocks, sampled_rows
 from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.runtime.threads import share
 
-# Beyond so many columns, transposing a block of rows misses the cache.
+# Beyond this many columns, transposing a block of rows misses the cache.
 _WIDE = 32
 
 
@@ -146,7 +146,7 @@ def over_blocks(
         Iterates over pairs (rows, z). Here z holds the features of ``x[rows]`` as `space.fill`
         writes them, and is overwritten by the next block.
     reach : int
-        z also holds so many of the following rows, as far as they exist.
+        z also holds this many of the following rows, as far as they exist.
     scratch_bytes : int
         The memory that one call of `work` needs.
     held : int

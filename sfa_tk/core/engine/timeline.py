@@ -5,10 +5,11 @@ from __future__ import annotations
 import warnings
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 import numpy as np
 
+from sfa_tk.core.engine.graphs import Chain, Lagged
 from sfa_tk.core.engine.moments import harmonic_mean
 from sfa_tk.core.inputs.clock import (
     first_rows,
@@ -54,6 +55,11 @@ class Timeline(NamedTuple):
         return 2 * self.lag + self.history
 
     @property
+    def graph(self) -> Chain:
+        """The graph over the rows that `linked` returns."""
+        return Chain() if self.lag == 1 else Lagged(lag=self.lag)
+
+    @property
     def time_step(self) -> float | None:
         """The usual time from one row to the next."""
         return self.interval and abs(self.interval) / self.rows_per_tick
@@ -95,7 +101,7 @@ class Timeline(NamedTuple):
         return self
 
     def linked(self, source: Source) -> Source:
-        """Return arranged rows, with their delays, and the links for a `Chain`.
+        """Return arranged rows, with their delays, and the links for `graph`.
 
         A link weighs the harmonic mean of its rows. A row without any link has no weight,
         since its variance would make noise look slow.
@@ -103,56 +109,39 @@ class Timeline(NamedTuple):
         return source.map(self._linked_block, self.memory)
 
     def _linked_block(self, source: Source) -> Source:
-        steps = steps_between(source, self.interval, self.lag + 1)
-        (complete, outline), given = scan(source.x, source.name), source.weights
+        lag, given = self.lag, source.weights
+        steps = steps_between(source, self.interval, lag + 1)
+        complete, outline = scan(source.x, source.name)
         usable = complete if given is None else complete & (given > 0)
         if self.delays:
             usable = usable & (ages(usable, steps) >= self.history)
-        rows: Any = slice(None)
-        x, follows = self.delayed(source.x), steps[1:] == 1
-        if self.lag > 1:
-            rows, follows = self._strands(steps)
-            x = Subset(x, rows)
-        usable = usable[rows]
-        links = np.append(follows & usable[:-1] & usable[1:], False)
-        weights = _ends(links)
-        fresh = np.ones(len(source), dtype=bool) if source.context is None else ~source.context
-        if not fresh.all():
-            new = fresh[rows]
+        new = np.ones(len(source), dtype=bool) if source.context is None else ~source.context
+        count = np.count_nonzero(new)
+        late = np.count_nonzero((steps > 1) & new & ~first_rows(source))
+        missing = _missing(Subset(source.x, np.flatnonzero(new & ~complete)))
+        x, borders = self.delayed(source.x), steps > lag
+        if lag > 1 and ((steps > 1) & ~borders).any():
+            # Rows that count for nothing take the places of absent ones, so that partners are
+            # always `lag` rows apart.
+            rows = np.repeat(np.arange(len(steps)), np.where(borders, 1, steps))
+            x, borders, new = Subset(x, rows), borders[rows], new[rows]
+            usable = usable[rows] & (np.diff(rows, append=-1) != 0)
+            given = None if given is None else given[rows]
+        links = np.zeros(len(x), dtype=bool)
+        links[:-lag] = _unbroken(borders, lag) & usable[:-lag] & usable[lag:]
+        weights = _ends(links, lag)
+        if count < len(source):
             # A link into the context was counted earlier, and so were the rows at its ends.
-            earlier = links & ~np.roll(new, -1)
-            links, weights = links & ~earlier, weights & ~_ends(earlier)
+            earlier = links & ~np.roll(new, -lag)
+            links, weights = links & ~earlier, weights & ~_ends(earlier, lag)
+        rows_used, pairs = np.count_nonzero(weights), np.count_nonzero(links)
+        usage = Usage(int(count), int(rows_used), int(pairs), int(late), missing)
         if given is not None:
-            given, present = given[rows], links[:-1]
-            links, weights = np.zeros(len(given)), np.where(weights, given, 0.0)
-            np.copyto(links[:-1], harmonic_mean(given[:-1], given[1:]), where=present)
-        late = (steps > 1) & ~first_rows(source)
-        counts = (int(np.count_nonzero(rows)) for rows in (fresh, weights, links, late & fresh))
-        usage = Usage._make(
-            [*counts, _missing(Subset(source.x, np.flatnonzero(fresh & ~complete)))]
-        )
-        return Linked(
-            x,
-            source.name,
-            (),
-            weights,
-            links=links,
-            verbose=source.verbose,
-            usage=usage,
-            outline=outline,
-        )
-
-    def _strands(self, steps: Array) -> tuple[Array, Array]:
-        """Return the rows in an order in which partners are neighbours, and which of those are.
-
-        Differences at a lag are first differences within each of `lag` interleaved strands.
-        """
-        positions = np.cumsum(steps, dtype=np.intp)
-        # Strands end with their sequence, so that neighbours in this order are near in memory.
-        strands = np.cumsum(steps > self.lag) * self.lag + positions % self.lag
-        # Small integers let NumPy use its radix sort.
-        rows = np.argsort(strands.astype(np.min_scalar_type(strands.max())), kind="stable")
-        return rows, np.diff(positions[rows]) == self.lag
+            present, links, weights = links[:-lag], np.zeros(len(x)), np.where(weights, given, 0.0)
+            np.copyto(links[:-lag], harmonic_mean(given[:-lag], given[lag:]), where=present)
+        linked = Linked(x, source.name, (), weights, links=links, usage=usage, outline=outline)
+        linked.verbose = source.verbose
+        return linked
 
     def delayed(self, x: Table) -> Table:
         """Return the rows with their delays."""
@@ -179,10 +168,18 @@ def ages(usable: Array, steps: Array) -> Array:
     return rows - np.maximum.accumulate(rows * ~follows)
 
 
-def _ends(links: Array) -> Array:
+def _unbroken(borders: Array, lag: int) -> Array:
+    """Tell for each row but the last `lag` whether no border lies between it and its partner."""
+    if lag == 1:
+        return ~borders[1:]
+    passed = np.cumsum(borders, dtype=np.uint32)
+    return passed[lag:] == passed[:-lag]
+
+
+def _ends(links: Array, lag: int) -> Array:
     """Tell for each row whether a link starts or ends in it."""
     ends = links.copy()
-    ends[1:] |= links[:-1]
+    ends[lag:] |= links[:-lag]
     return ends
 
 
@@ -235,7 +232,7 @@ class Usage(NamedTuple):
 
 @dataclass(eq=False, kw_only=True)
 class Linked(Source):
-    """A block of rows with their delays, in an order in which partners are neighbours."""
+    """A block of rows with their delays and their links."""
 
     usage: Usage
     outline: Array

@@ -6,7 +6,6 @@ import numpy as np
 
 from sfa_tk.core.engine.accumulate import accumulate
 from sfa_tk.core.engine.feature_map import FeatureMap
-from sfa_tk.core.engine.graphs import Chain
 from sfa_tk.core.engine.timeline import Timeline, ages
 from sfa_tk.core.engine.whitening import column_deviations
 from sfa_tk.core.inputs.source import Source
@@ -40,7 +39,7 @@ def timescales(deltas: Array, lag: int) -> Array:
 def measured_deltas(model: FeatureMap, timeline: Timeline, source: Source) -> Array:
     """Return each output's mean squared difference on some rows, over its variance there."""
     timeline, source, _ = timeline.aligned(source)
-    sums = accumulate(timeline.linked(source), model.as_space(), Chain())
+    sums = accumulate(timeline.linked(source), model.as_space(), timeline.graph)
     if not sums.edges[0, 0]:
         raise ValueError(
             f"X has no pair of complete rows lag={timeline.lag} apart, so it has no slowness. "

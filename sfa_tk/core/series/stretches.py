@@ -12,7 +12,7 @@ import numpy as np
 
 from sfa_tk.core.algorithm import SlowSums
 from sfa_tk.core.classes.folds import stretch_folds
-from sfa_tk.core.engine.graphs import Chain
+from sfa_tk.core.engine.graphs import Graph
 from sfa_tk.core.engine.moments import Sums
 from sfa_tk.core.engine.spaces import Space
 from sfa_tk.core.inputs.source import Source
@@ -27,7 +27,9 @@ _JUDGED_BY_DEFAULT, _MOST_JUDGED = 3, 10
 _DOUBT = 3
 
 
-def held_out_shrinkage(linked: Source, space: Space, scale: Array, count: int | None) -> float:
+def held_out_shrinkage(
+    linked: Source, graph: Graph, space: Space, scale: Array, count: int | None
+) -> float:
     """Return the largest shrinkage whose outputs are about as slow as any on held-out rows.
 
     The very best would turn white noise into a slow wave, by the luck of the folds.
@@ -36,6 +38,8 @@ def held_out_shrinkage(linked: Source, space: Space, scale: Array, count: int | 
     ----------
     linked : Source
         From `Timeline.linked`, in memory.
+    graph : Graph
+        That of the timeline.
     space, scale
         The ridge is on the weights of the features of `space` times `scale`.
     count : int or None
@@ -44,14 +48,13 @@ def held_out_shrinkage(linked: Source, space: Space, scale: Array, count: int | 
     assert linked.weights is not None and linked.links is not None
     rows = np.flatnonzero(linked.weights)
     z = _coordinates(space.features(linked.x[rows])[1:].T * scale)
-    # Strands are the only subset that a timeline takes, and their row numbers are the time order.
-    folds = stretch_folds(linked.x.rows[rows] if type(linked.x) is Subset else rows, None, _FOLDS)
-    links = linked.links[rows] * (folds == np.roll(folds, -1))
-    parts = []
-    for fold in np.unique(folds[links > 0]):
-        own = folds == fold
-        part = Source(z[own], "X", weights=linked.weights[rows[own]], links=links[own])
-        parts.append(SlowSums(None, Chain()).add(part).sums)
+    # A row without weight may hold anything, so it borrows the coordinates of an earlier one.
+    places = np.maximum(np.cumsum(linked.weights > 0) - 1, 0)
+    folds, parts = stretch_folds(rows, None, _FOLDS)[places], []
+    for own in np.split(np.arange(len(folds)), np.flatnonzero(np.diff(folds)) + 1):
+        x, weights, links = Subset(z, places[own]), linked.weights[own], linked.links[own]
+        sums = SlowSums(None, graph).add(Source(x, "X", weights=weights, links=links)).sums
+        parts += [sums] if sums.edges[0, 0] else []
     if len(parts) < 2:
         return float(SHRINKAGES[-1])
     judged = min(count or _JUDGED_BY_DEFAULT, _MOST_JUDGED, z.shape[1])

@@ -11,7 +11,7 @@ import numpy as np
 
 from sfa_tk.core.algorithm import SlowFeatures, SlowSums, penalty_scale, slow_polynomials
 from sfa_tk.core.engine.accumulate import accumulate
-from sfa_tk.core.engine.graphs import Chain, Graph, Targets
+from sfa_tk.core.engine.graphs import Graph, Targets
 from sfa_tk.core.engine.moments import NO_SUMS, Moments, Sums
 from sfa_tk.core.engine.monomials import expanded_dim
 from sfa_tk.core.engine.rebase import carried_over, carried_weights, is_outgrown
@@ -160,8 +160,8 @@ class Series(NamedTuple):
         space = Polynomial(white.mean, white.W, self.degree)
         if choosing:
             scale = penalty_scale(white, self.degree)
-            shrinkage = held_out_shrinkage(linked, space, scale, self.n_components)
-        sums = SlowSums(space, Chain()).add(linked).sums
+            shrinkage = held_out_shrinkage(linked, timeline.graph, space, scale, self.n_components)
+        sums = SlowSums(space, timeline.graph).add(linked).sums
         features = slow_polynomials(sums, white, self.degree, self.n_components, shrinkage)
         if self.n_pca and self.degree > 1:
             features = _with_all_covariances(features, linked, usage)
@@ -209,7 +209,7 @@ class Series(NamedTuple):
         timeline, source, _ = self._arranged(timeline, source)
         linked = timeline.linked(source)
         # For linear SFA this is the only pass, so it takes the differences too.
-        first_pass = partial(_first_pass, Chain() if self.degree == 1 else Graph())
+        first_pass = partial(_first_pass, timeline.graph if self.degree == 1 else Graph())
         usage, inputs, outline = linked.reduce(first_pass, _merged)
         if earlier:
             usage, inputs = earlier.usage.merge(usage), earlier.inputs.merge(inputs)
@@ -225,7 +225,7 @@ class Series(NamedTuple):
         if old:
             basis = basis if is_outgrown(old, basis) else old
             sums = carried_over(measured.monomials, old, basis, self.degree)
-        slow = SlowSums(Polynomial(basis.mean, basis.W, self.degree), Chain(), sums)
+        slow = SlowSums(Polynomial(basis.mean, basis.W, self.degree), self.timeline.graph, sums)
         return measured._replace(basis=basis, monomials=slow.add(survey.linked).sums)
 
     def _basis(self, moments: Moments, whole: bool) -> Whitening:
