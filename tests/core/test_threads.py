@@ -55,10 +55,12 @@ def test_a_signal_during_the_last_product_restores_blas():
     with threadpool_limits(2):
         for delay in np.geomspace(1e-6, 3e-3, 60):
             with pytest.raises(KeyboardInterrupt) as caught:
-                signal.setitimer(signal.ITIMER_REAL, delay)
+                # Python drops an interrupt that hits a finaliser, so the timer repeats.
+                signal.setitimer(signal.ITIMER_REAL, delay, 1.0)
                 while True:
                     with single_threaded():
                         matrix @ matrix
+            signal.setitimer(signal.ITIMER_REAL, 0)
             tracebacks.append(caught)
             assert_unharmed()
     signal.signal(signal.SIGALRM, usual)

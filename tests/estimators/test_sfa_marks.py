@@ -76,9 +76,23 @@ def test_a_mark_among_few_levels(levels):
         assert SFA().fit(marked(-9999, 0.01, 3, np.c_[X, column])[0]).n_missing_[3] == 120
 
 
+def test_a_negative_mark_beside_a_wide_column():
+    x, gappy = marked(-200, 0.05, 0, np.c_[np.round(300 * np.abs(X[:, 0] - 20)), X[:, 1:]])
+    with pytest.warns(UserWarning, match="-200 in column 1"):
+        assert_allclose(SFA().fit(x).delta_values_, SFA().fit(gappy).delta_values_)
+
+
+def test_a_mark_beyond_the_readings_of_a_failing_sensor():
+    x = X.copy()
+    x[100:120, 0], x[120:400, 0] = -240 + np.arange(20) // 2, -7999
+    with pytest.warns(UserWarning, match="-7999"):
+        assert SFA().fit(x).n_missing_[0] == 280
+
+
 RARE = np.arange(len(X)) % 4000 < 20
 DATA = {
     "a pump at rest": np.where(RARE, 0, 1450 + X[:, 0]),
+    "a pump at rest just below zero": np.where(RARE, -1.3237, X[:, 0]),
     "a rare state": X[:, 0] + 1000 * RARE + np.cos(np.arange(len(X))) * RARE,
     "a rare state in whole numbers": np.round(X[:, 0] + 1000 * RARE),
     "a rare flag": 100.0 * RARE,

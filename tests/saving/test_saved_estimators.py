@@ -112,7 +112,9 @@ def test_an_entry_that_is_missing_or_does_not_fit_is_refused(case, path):
             continue  # The first of a list stands for all.
         # Nothing else depends on how many columns a monitor's surprise has.
         axes = [0] if "surprise" in name else range(array.ndim)
-        axes = [1] if name.endswith("marks.npy") else axes  # nor on how many marks there are
+        axes = (
+            [1] if name.endswith(("marks.npy", "indicators.npy")) else axes
+        )  # nor on how many marks there are
         longer = [np.concatenate([array, array], axis) for axis in axes]
         for wrong in (*longer, array[None], np.full(np.maximum(array.shape, 1), -np.inf)):
             assert_refused(index, {**arrays, name: wrong}, (name, wrong.shape))

@@ -7,7 +7,7 @@ is a far state that varies from row to row.
 from __future__ import annotations
 
 import operator
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import replace
 from functools import partial
 from typing import Any, NamedTuple
@@ -28,6 +28,8 @@ _ODDS = 1000.0
 _OTHER_SIZE = 0.1
 # A logger may use two marks on one side, as -999 and -9999. More far values are a real state.
 _MOST_MARKS = 2
+# This many levels show how closely a column's lowest values lie together.
+_NEAREST = 10
 # This many distinct values are kept at each end of a column, and this many from chunk to chunk.
 _OUTER, _REMEMBERED = 50, 8
 # A mark is still recognised after it has been stored in single precision.
@@ -55,7 +57,7 @@ class Findings(NamedTuple):
     cells: Sequence[Far] = ()
     """Where the marks occur."""
     spikes: Sequence[Far] = ()
-    """Far values that differ from row to row. They are data, but they outweigh their column."""
+    """Far values that are no marks and do not repeat. They are data, but outweigh their column."""
 
     def merge(self, other: Findings) -> Findings:
         """Return the findings in both tables."""
@@ -90,17 +92,15 @@ def missing_marks(
     suspects = _suspects(outline)
     if not len(suspects):
         return Findings(np.zeros((0, source.columns)))
-    cells, spikes = [], []
+    cells: list[Far] = []
+    spikes: list[Far] = []
     levels = source.reduce(partial(_levels, suspects), _merged_levels)
     levels = _merged_levels(levels, _levels(suspects, Source(earlier, source.name)))
     for column, (values, counts) in zip(suspects, levels):
-        for size, side in _far_sides(int(column), values, counts, source.columns):
+        for far, is_mark in _far_values(int(column), values, counts, source.columns):
             # A single value among the earlier rows has been judged beside its own chunk.
-            side = [far for far in side if far.rows > 1 or far.value not in earlier[:, column]]
-            if size <= _MOST_MARKS:
-                cells += side
-            elif all(far.rows == 1 for far in side):
-                spikes += side
+            if far.rows > 1 or far.value not in earlier[:, column]:
+                (cells if is_mark else spikes).append(far)
     lows, highs = np.fmin.reduce(outline), np.fmax.reduce(outline)
     marks = np.array(sorted({far.value for far in cells}))[:, None]
     beyond = np.maximum(lows - marks, marks - highs)
@@ -182,11 +182,12 @@ def _outline(block: Source) -> Array:
 
 
 def _suspects(outline: Array) -> Array:
-    """Return the columns in which two gaps make up most of the range, but not by themselves."""
-    gaps = np.diff(np.sort(outline, axis=0), axis=0)
-    gaps = np.sort(np.fmax(gaps, 0.0), axis=0)
-    widest = gaps[-2:].sum(axis=0)
-    return np.flatnonzero((widest > _FAR * gaps[:-2].sum(axis=0)) & (gaps[-2] > 0))
+    """Return the columns that are mostly two gaps, or that have just one negative level."""
+    ordered = np.sort(outline, axis=0)
+    gaps = np.sort(np.fmax(ordered[1:] - ordered[:-1], 0.0), axis=0)
+    gappy = gaps[-2:].sum(axis=0) > _FAR * gaps[:-2].sum(axis=0)
+    one_negative = (ordered[0] < 0) & ~((ordered < 0) & (ordered != ordered[0])).any(axis=0)
+    return np.flatnonzero((gappy | one_negative) & (gaps[-2] > 0))
 
 
 def _levels(columns: Array, block: Source) -> list[Array]:
@@ -210,31 +211,50 @@ def _ends(levels: Array) -> Array:
     return np.delete(levels, slice(_OUTER, -_OUTER), axis=1)
 
 
-def _far_sides(
-    column: int, values: Array, counts: Array, columns: int
-) -> Iterator[tuple[int, list[Far]]]:
-    """Find the narrowest run of levels that all others are far from.
+def _far_values(column: int, values: Array, counts: Array, columns: int) -> list[tuple[Far, bool]]:
+    """Return the marks and the spikes among a column's levels, each with whether it is a mark."""
+    found: dict[Any, tuple[Far, bool]] = {}
+    for first, last in _rests(values):
+        beyond = np.maximum(values[first] - values, values - values[last])
+        distances = beyond / (values[last] - values[first])
+        far = (values != 0) & (beyond > _OTHER_SIZE * np.abs(values))
+        # A single value has no repeats to vouch for it, and any column could bring it by chance.
+        far &= (counts > 1) | (distances > (_ODDS * columns) ** (1 / (last - first)))
+        for side in (values < values[first], values > values[last]):
+            few, single = np.count_nonzero(values[side]) <= _MOST_MARKS, counts[side & far] == 1
+            for i in np.flatnonzero(side & far & (few | single.all())):
+                is_mark = bool(few and (counts[i] > 1 or distances[i] > _FAR_IF_SINGLE))
+                found[i] = (
+                    Far(column, float(values[i]), int(counts[i]), float(distances[i])),
+                    is_mark,
+                )
+    if 0 not in found and counts[0] > 1 and _is_sole_negative(values):
+        distance = (values[1] - values[0]) / (values[-1] - values[1])
+        found[0] = Far(column, float(values[0]), int(counts[0]), distance), True
+    return list(found.values())
 
-    For the levels below it and then above it, yield their number and those that may be marks.
-    """
+
+def _rests(values: Array) -> list[tuple[int, int]]:
+    """Return the ends of each run of levels that all others are far from, narrowest first."""
     first, last = np.triu_indices(len(values), 1)
     spans, widths = last - first, values[last] - values[first]
     gaps = np.diff(values, prepend=-np.inf, append=np.inf)
     needed = np.maximum(_FAR, _ODDS ** (1 / spans)) * widths
     # The rest must hold most of the levels, or two marks would make all data look far.
     apart = (np.minimum(gaps[first], gaps[last + 1]) > needed) & (2 * spans + 2 > len(values))
-    if not apart.any():
-        return
-    best = np.where(apart, widths, np.inf).argmin()
-    beyond = np.maximum(values[first[best]] - values, values - values[last[best]])
-    distances = beyond / widths[best]
-    # A single value has no repeats to vouch for it, and any column could bring it by chance.
-    if_single = max(_FAR_IF_SINGLE, (_ODDS * columns) ** (1 / spans[best]))
-    far = (beyond > _OTHER_SIZE * np.abs(values)) & ((counts > 1) | (distances > if_single))
-    for side in (values < values[first[best]], values > values[last[best]]):
-        side &= values != 0
-        cells = zip(*(array[side & far].tolist() for array in (values, counts, distances)))
-        yield side.sum(), [Far(column, value, int(rows), away) for value, rows, away in cells]
+    return sorted(zip(first[apart], last[apart]), key=lambda ends: ends[1] - ends[0])
+
+
+def _is_sole_negative(values: Array) -> bool:
+    """Tell whether a quantity that is never negative has one level well below zero.
+
+    Such a mark, as -200 among 0 to 1,400, need only be far from the nearest levels. Somebody has
+    chosen it, so it has at most one decimal, unlike the offset of a sensor at rest.
+    """
+    if len(values) <= _NEAREST or not values[0] < -_OTHER_SIZE * values[1] <= 0:
+        return False
+    chosen = _matches(values[0], np.round(values[0], 1))
+    return bool(chosen and -values[0] > _FAR * (values[_NEAREST] - values[1]))
 
 
 def _occurrences(marks: Array, block: Source) -> Array:

@@ -22,6 +22,10 @@ _SAMPLE_ROWS = 64
 _FOLD = 64
 
 
+class NotANumber(ValueError):
+    """A cell holds text, or no value."""
+
+
 def as_real(values: Any, name: str) -> Array:
     """Return `values` as an array of real numbers, keeping the dtype and memory if possible."""
     if type(values) is np.ndarray and values.dtype.kind in "fiub":
@@ -42,7 +46,7 @@ def as_real(values: Any, name: str) -> Array:
             "Pass the real and imaginary parts as separate columns."
         )
     if array.dtype.kind not in "fiub":
-        raise ValueError(
+        raise NotANumber(
             f"{name} must hold numbers, not values of dtype {array.dtype}. "
             "Convert it, or leave out the columns that hold text or dates."
         )
@@ -64,7 +68,7 @@ def _unboxed(array: Array, name: str) -> Array:
             missing = value is None or type(value).__name__ == "NAType"  # pandas.NA
             numbers[place] = np.nan if missing else float(value)
         except (TypeError, ValueError) as error:
-            raise ValueError(
+            raise NotANumber(
                 f"{name} must hold numbers, but has {reprlib.repr(value)} at "
                 f"{_place(name, place)}: {error}. Convert it, or leave out that row or column."
             ) from error
@@ -164,7 +168,7 @@ def require_finite(x: Table, name: str, gaps: bool = False) -> None:
             row, column = np.argwhere(faulty)[0].tolist()
             what = "NaN" if np.isnan(values[row, column]) else "infinity"
             name, row, column = origin(x, name, block.start + row, column)
-            raise ValueError(
+            raise (NotANumber if what == "NaN" else ValueError)(
                 f"{name} contains {what} at {_place(name, (row, column))}. "
                 "Remove that row or fill in the value."
             )

@@ -62,7 +62,7 @@ def size_expansion(hdl: SFAHandle, x: Table) -> None:
 
 def with_expanded_chunk(hdl: SFAHandle, x: Table) -> Training:
     """Return the state of the expansion step after one more chunk."""
-    training = with_chunk(hdl, x, partial(_space, hdl), hdl["xp_range"])
+    training = with_chunk(hdl, x, partial(expansion_space, hdl), hdl["xp_range"])
     if "expansion" in hdl and any(stream.waiting for stream in training.streams.values()):
         # A user's expansion may fail, and must do so on the chunk that is at fault.
         require_finite(_expanded(hdl, x), "x")
@@ -71,7 +71,7 @@ def with_expanded_chunk(hdl: SFAHandle, x: Table) -> Training:
 
 def finish_expansion(hdl: SFAHandle, solver: str) -> None:
     """Solve for the slow functions."""
-    sums = step_sums(hdl, partial(_space, hdl))
+    sums = step_sums(hdl, partial(expansion_space, hdl))
     require_differences(sums, 2 if solver == "SVDSFA" else 1)
     deviations = column_deviations(sums.signal, 0.0, "the expansion")
     if not deviations.any():
@@ -117,7 +117,8 @@ def _expanded(hdl: SFAHandle, x: Table) -> Mapped:
     return Mapped(x, custom_function(hdl, x, hdl.avg0, hdl.W0), hdl.xp_range)
 
 
-def _space(hdl: SFAHandle, x: Table) -> Space:
+def expansion_space(hdl: SFAHandle, x: Table) -> Space:
+    """Return the features that the handle makes of the rows of `x`."""
     if "expansion" not in hdl:
         return Polynomial(hdl.avg0, hdl.W0, 2)
     expanded = _expanded(hdl, x)
