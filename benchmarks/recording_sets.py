@@ -1,9 +1,11 @@
-"""The ten sets of labelled recordings that benchmarks/recordings.py reads. Only Libras is bundled.
+"""The sets of labelled recordings that benchmarks/recordings.py reads. Only Libras is bundled.
 
-The data folder holds ``recordings/NAME.npz`` for eight sets of the UCR and UEA archives, and UCI's
-``pendigits-orig/pendigits-orig.tra`` and ``.tes``. An ``.npz`` file has the arrays ``train_values``
-(all steps of all recordings, by channels), ``train_lengths`` and ``train_labels``, and the same
-three for ``test``.
+The data folder holds sets of the UCR and UEA archives: ``recordings/NAME.npz`` for eight sets that
+are mostly gestures, and ``archive/NAME.npz`` for 32 sets of other signals. An ``.npz`` file has the
+arrays ``train_values`` (all steps of all recordings, by channels), ``train_lengths`` and
+``train_labels``, and the same three for ``test``. ``archive/errors.csv`` has a row for each
+``set``, with the peers' published test errors in %. UCI's pen trajectories are in
+``pendigits-orig/pendigits-orig.tra`` and ``.tes``.
 """
 
 from pathlib import Path
@@ -23,6 +25,19 @@ DECIDING = (
     "Libras",
 )
 HELD_BACK = ("BasicMotions", "JapaneseVowels", "ArrowHead", "Pen")
+
+# The same for the other signals. Sets that come from one study are in one half.
+OTHER_DECIDING = (
+    *("BeetleFly", "CBF", "Chinatown", "Computers", "DiatomSizeReduction", "ECGFiveDays"),
+    *("FiftyWords", "Ham", "Herring", "LargeKitchenAppliances", "OSULeaf", "SmoothSubspace"),
+    *("SwedishLeaf", "ToeSegmentation1", "ToeSegmentation2", "Wine"),
+)
+OTHER_HELD_BACK = (
+    *("ACSF1", "BME", "InsectEPGRegularTrain", "InsectEPGSmallTrain", "Meat", "Plane", "Rock"),
+    *("MiddlePhalanxOutlineAgeGroup", "MiddlePhalanxOutlineCorrect", "MiddlePhalanxTW"),
+    *("ProximalPhalanxOutlineAgeGroup", "ProximalPhalanxOutlineCorrect", "ProximalPhalanxTW"),
+    *("TwoLeadECG", "Worms", "WormsTwoClass"),
+)
 
 
 class Part(NamedTuple):
@@ -50,7 +65,8 @@ def load(folder: Path, name: str) -> tuple[Part, Part]:
         return whole.take(order[:180]), whole.take(order[180:])
     if name == "Pen":
         return pen_digits(folder, "tra")[0].draw(8, 0), pen_digits(folder, "tes")[0].draw(60, 0)
-    arrays = np.load(folder / "recordings" / f"{name}.npz")
+    kind = "recordings" if name in DECIDING + HELD_BACK else "archive"
+    arrays = np.load(folder / kind / f"{name}.npz")
     train, test = (
         Part(
             np.split(arrays[f"{part}_values"], np.cumsum(arrays[f"{part}_lengths"])[:-1]),

@@ -3,14 +3,19 @@
 python benchmarks/recordings.py FOLDER [--aeon-python PYTHON] [--parts PART ...]
 
 recording_sets.py says what FOLDER holds. The parts are:
-  full     errors and times on the full training sets
-  few      errors with three examples a class
+  other    errors on 32 sets of other signals, beside the peers' published errors
+  speed    times on the ten sets of gestures, and on every third of the others in order of size
+  full     errors on the ten sets of gestures
+  few      the same with three examples a class
+  rare     how often a class with one example is found among larger ones
+  junk     the largest probability for recordings of no class
   virtual  errors with each kind of virtual pattern
   groups   the error promised and the error met on new writers, with and without groups
   scale    time and memory for up to 20,000 synthetic recordings
 """
 
 import argparse
+import csv
 import json
 import os
 import subprocess
@@ -23,7 +28,15 @@ from unittest.mock import patch
 
 import numpy as np
 from measure import added_megabytes, best_time
-from recording_sets import DECIDING, HELD_BACK, Part, load, pen_digits
+from recording_sets import (
+    DECIDING,
+    HELD_BACK,
+    OTHER_DECIDING,
+    OTHER_HELD_BACK,
+    Part,
+    load,
+    pen_digits,
+)
 from threadpoolctl import threadpool_limits
 
 from sfa_tk import resample_recordings
@@ -31,6 +44,7 @@ from sfa_tk.core.recordings import virtual
 from sfa_tk.estimators import RecordingClassifier
 
 ROCKETS = ("MiniRocket", "MultiRocket")
+PUBLISHED = ("HC2", "MR-Hydra", "MultiRocket", "MiniRocket", "QUANT")
 SPATIAL = {
     "UWaveGestureLibrary": [0, 1, 2],
     "RacketSports": [[0, 1, 2], [3, 4, 5]],
@@ -89,7 +103,8 @@ def print_table(title: str, header: list[str], rows: dict, digits: int = 1) -> N
 
 
 def with_means(rows: dict) -> dict:
-    subsets = {"deciding": DECIDING, "held back": HELD_BACK, "all": rows}
+    deciding = [name for name in rows if name in DECIDING + OTHER_DECIDING]
+    subsets = {"deciding": deciding, "held back": rows.keys() - deciding, "all": rows}
     return rows | {
         f"**Mean, {name}**": np.mean([rows[one] for one in subset], axis=0)
         for name, subset in subsets.items()
@@ -103,19 +118,33 @@ def print_errors(title: str, errors: dict) -> None:
     print(f"\nOur mean error is {ours / min(theirs):.2f} times that of the better Rocket.")
 
 
-def full(sets: dict, rockets: Rockets) -> None:
-    errors, times = {}, {}
-    for name, (train, test) in sets.items():
-        errors[name] = [error(train, test)]
-        ours = best_time(partial(error, train, test), budget=0.5)
-        # The first run warms up, and the better of two is the Rockets' time.
-        their_errors, theirs = np.min([rockets.run(train, test) for _ in range(2)], axis=0)
-        errors[name][:0] = their_errors
-        times[name] = [*theirs, ours, *(theirs / ours)]
-    print_errors("Test error in %", errors)
-    times["**Geometric mean**"] = np.exp(np.log(list(times.values())).mean(axis=0))
+def other(folder: Path, sets: dict) -> None:
+    with open(folder / "archive" / "errors.csv", newline="") as file:
+        theirs = {row["set"]: [float(row[k]) for k in PUBLISHED] for row in csv.DictReader(file)}
+    errors = {name: [*theirs[name], error(*parts)] for name, parts in sets.items()}
+    print_table("Test error in %", ["Set", *PUBLISHED, "RecordingClassifier"], with_means(errors))
+
+
+def speed(gestures: dict, others: dict, rockets: Rockets) -> None:
+    def samples(name: str) -> int:
+        return sum(recording.size for part in others[name] for recording in part.recordings)
+
+    some = {name: others[name] for name in sorted(others, key=samples)[1::3]}
     header = ["Set", *ROCKETS, "RecordingClassifier", *(f"{name} / ours" for name in ROCKETS)]
-    print_table("Seconds for fit plus predict", header, times, 2)
+    for kind, sets in (("gestures", gestures), ("other signals", some)):
+        times = {}
+        for name, (train, test) in sets.items():
+            ours = best_time(partial(error, train, test), budget=0.5)
+            # The first run warms up, and the better of two is the Rockets' time.
+            theirs = np.min([rockets.run(train, test)[1] for _ in range(2)], axis=0)
+            times[name] = [*theirs, ours, *(theirs / ours)]
+        times["**Geometric mean**"] = np.exp(np.log(list(times.values())).mean(axis=0))
+        print_table(f"Seconds for fit plus predict: {kind}", header, times, 2)
+
+
+def full(sets: dict, rockets: Rockets) -> None:
+    errors = {name: [*rockets.run(*parts)[0], error(*parts)] for name, parts in sets.items()}
+    print_errors("Test error in %", errors)
 
 
 def few(sets: dict, rockets: Rockets, draws: int) -> None:
@@ -124,6 +153,37 @@ def few(sets: dict, rockets: Rockets, draws: int) -> None:
         parts = [train.draw(3, seed) for seed in range(draws)]
         errors[name] = np.mean([[*rockets.run(p, test)[0], error(p, test)] for p in parts], axis=0)
     print_errors(f"Test error in % with three examples a class, over {draws} draws", errors)
+
+
+def rare(sets: dict, draws: int) -> None:
+    """Leave a random class one example, and all other classes their whole training sets."""
+    rows = {}
+    for name, (train, test) in sets.items():
+        results = []
+        for seed in range(draws):
+            single = np.random.default_rng(seed).integers(len(train.labels))
+            label = train.labels[single]
+            part = train.take(np.append(np.flatnonzero(train.labels != label), single))
+            for class_weight in (None, "balanced"):
+                model = RecordingClassifier(class_weight=class_weight).fit(*part)
+                right, own = model.predict(test.recordings) == test.labels, test.labels == label
+                results += [100 * right[own].mean(), 100 - 100 * right[~own].mean()]
+        rows[name] = np.reshape(results, (draws, -1)).mean(axis=0)
+    header = ["Set", "Found", "Error on the others", "Found, balanced", "Error, balanced"]
+    print_table(f"A class with one example, in % over {draws} draws", header, with_means(rows))
+
+
+def junk(sets: dict) -> None:
+    """The noise has each channel's mean and deviation, and the lengths of the test recordings."""
+    rng, rows = np.random.default_rng(0), {}
+    for name, (train, test) in sets.items():
+        model, steps = RecordingClassifier().fit(*train), np.vstack(train.recordings)
+        noise = [rng.normal(steps.mean(0), steps.std(0), one.shape) for one in test.recordings]
+        kinds = test.recordings, noise, [1000 * one for one in test.recordings]
+        largest = [model.predict_proba(kind).max(axis=1).mean() for kind in kinds]
+        rows[name] = [*largest, 1 / len(model.classes_)]
+    header = ["Set", "Test recordings", "White noise", "Multiplied by 1,000", "Flat"]
+    print_table("The mean of the largest probability", header, with_means(rows), 2)
 
 
 def virtual_patterns(sets: dict, draws: int) -> None:
@@ -184,14 +244,19 @@ def main() -> None:
     parser.add_argument("--aeon-python", help="a Python that has aeon; without it, only we run")
     parser.add_argument("--threads", type=int, default=os.cpu_count())
     parser.add_argument("--draws", type=int, default=5)
-    names = ["full", "few", "virtual", "groups", "scale"]
+    names = ["other", "speed", "full", "few", "rare", "junk", "virtual", "groups", "scale"]
     parser.add_argument("--parts", nargs="+", choices=names, default=names[:2], metavar="PART")
     args = parser.parse_args()
 
     sets = {name: load(args.folder, name) for name in DECIDING + HELD_BACK}
+    others = {name: load(args.folder, name) for name in OTHER_DECIDING + OTHER_HELD_BACK}
     with ExitStack() as stack, threadpool_limits(args.threads):
         rockets = Rockets(args.aeon_python, args.threads, stack)
         parts = {
+            "other": partial(other, args.folder, others),
+            "speed": partial(speed, sets, others, rockets),
+            "rare": partial(rare, sets, args.draws),
+            "junk": partial(junk, sets),
             "full": partial(full, sets, rockets),
             "few": partial(few, sets, rockets, args.draws),
             "virtual": partial(virtual_patterns, sets, args.draws),

@@ -27,12 +27,12 @@ class RecordingKernel(NamedTuple):
 KERNELS = {
     "path": RecordingKernel(1.0, {"warped path": 1.3, "dynamics": 0.7, "duration": 0.15}),
     "shape": RecordingKernel(1.0, {"warped shape": 1.3, "shape dynamics": 0.7, "duration": 0.15}),
-    "dynamics": RecordingKernel(0.3, {"dynamics": 0.35, "shape dynamics": 0.35, "duration": 0.05}),
-    "detail": RecordingKernel(0.6, {"detail": 0.35, "changes": 0.35, "quantiles": 0.3}),
+    "dynamics": RecordingKernel(0.5, {"dynamics": 0.35, "shape dynamics": 0.35, "duration": 0.05}),
     # Where timing is the class, a shifted copy would belong to another class.
     "timing": RecordingKernel(0.0, {"unwarped path": 1.0}, virtual=False),
-    # A virtual pattern has the spectrum of its original, and so would add nothing.
-    "spectrum": RecordingKernel(0.0, {"spectrum": 1.0}, virtual=False),
+    # Shifts hardly change the last two, so virtual patterns would teach them nothing.
+    "detail": RecordingKernel(0.6, {"detail": 0.4, "changes": 0.4, "quantiles": 0.2}, False),
+    "spectrum": RecordingKernel(0.0, {"spectrum": 1.5}, virtual=False),
 }
 # Durations that differ by less than a quarter on average are not magnified to a mean of 1.
 _USUAL_DURATION_GAP = 0.25
