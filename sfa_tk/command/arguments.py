@@ -76,11 +76,22 @@ def build_parser() -> argparse.ArgumentParser:
     _add_reading(sub, "machines or runs, each with its own sequence")
 
     sub = subcommand("monitor", "learn a normal process, and list the alarms")
-    sub.add_argument("normal", metavar="NORMAL", type=_path, help="a log of normal operation")
-    about = "the log to check (default: NORMAL itself)"
-    sub.add_argument("new", metavar="NEW", type=_path, nargs="?", help=about)
-    about = "share of normal rows that may raise an alarm (default: 0.01)"
-    sub.add_argument("--false-alarm-rate", metavar="RATE", type=_rate, default=0.01, help=about)
+    about = "a log of normal operation, or a saved monitor"
+    sub.add_argument("normal", metavar="NORMAL", type=_path, help=about)
+    about = "the logs to check (default: the normal ones)"
+    sub.add_argument("new", metavar="NEW", type=_path, nargs="*", help=about)
+    about = "a further log of normal operation; repeat it for several"
+    sub.add_argument(
+        "--normal", dest="more", metavar="LOG", type=_path, action="append", help=about
+    )
+    about = "take the rows of NEW between two times, or row numbers, as normal; needs --save"
+    sub.add_argument("--accept", metavar=("FROM", "TO"), nargs=2, action="append", help=about)
+    about = "a sensor to stop watching; repeat it for several"
+    sub.add_argument("--shelve", metavar="SENSOR", action="append", help=about)
+    about = "a shelved sensor to watch again"
+    sub.add_argument("--unshelve", metavar="SENSOR", action="append", help=about)
+    about = "share of rows that may raise an alarm while the process is unchanged (default: 0.01)"
+    sub.add_argument("--false-alarm-rate", metavar="RATE", type=_rate, help=about)
     _add_outputs(sub, "each row's alarm and statistics", "the control charts")
     _add_reading(sub, "machines or runs, each with its own sequence")
 

@@ -55,10 +55,7 @@ def name_columns(model: Any, names: Sequence[str] | None) -> None:
     if names is None:
         return
     names = list(names)
-    if hasattr(model, "channel_names_"):
-        model.channel_names_ = names
-    else:
-        record_columns(model, len(names), names)
+    record_columns(model, len(names), names)
     if hasattr(model, "sensor_names_"):
         model.sensor_names_ = names
 

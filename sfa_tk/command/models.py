@@ -7,6 +7,7 @@ from typing import Any
 
 from sfa_tk.classify.gaussLoad import gaussLoad
 from sfa_tk.matlab.matfile import read_mat
+from sfa_tk.readers.reading import Precedent
 from sfa_tk.sfa.sfa_load import sfa_load
 from sfa_tk.sfm.sfm_load import sfm_load
 
@@ -35,11 +36,26 @@ def inputs_of(model: Any) -> tuple[list[str] | None, int]:
         if sized is None and "dimY" not in model:
             raise ValueError("This model has not been trained yet. Finish its sfa_step calls.")
         return model.get("var_names"), model["dimY"] if sized is None else len(sized)
-    if hasattr(model, "n_channels_"):
-        return model.channel_names_ or None, model.n_channels_
     from sfa_tk.estimators.validation import fitted_names
 
     return fitted_names(model), model.n_features_in_
+
+
+def remembered(path: Path, model: Any) -> dict[str, Any]:
+    """Return the notes that the command saved with a model, or what the model itself knows."""
+    notes = {}
+    if not isinstance(model, dict):
+        from sfa_tk.estimators import load_notes
+
+        notes = load_notes(path)
+    names, width = inputs_of(model)
+    known = {"names": names, "width": width, "categories": [*getattr(model, "categories_", ())]}
+    return {"reading": known} | notes
+
+
+def precedent_of(notes: dict[str, Any]) -> Precedent:
+    """Return how the training file was read, from the notes of a model."""
+    return Precedent(**notes["reading"])
 
 
 def kind_of(model: Any) -> str:

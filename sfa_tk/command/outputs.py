@@ -37,6 +37,8 @@ class Outputs:
         self.save: Path | None = getattr(args, "save", None)
         self.out: Path | None = args.out
         self.plot: Path | None = args.plot
+        self.notes: dict[str, Any] = {}
+        """What the saved model remembers about its training file."""
         earlier = [path for path in inputs if path]
         for option, path in (("--save", self.save), ("--out", self.out), ("--plot", self.plot)):
             if path:
@@ -61,7 +63,7 @@ class Outputs:
         if self.save:
             from sfa_tk.estimators import save_model
 
-            save_model(model, self.save)
+            save_model(model, self.save, notes=self.notes)
         if self.out:
             with working("Writing the table"):
                 delimiter = _DELIMITERS[self.out.suffix.lower()]
