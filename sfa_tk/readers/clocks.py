@@ -112,7 +112,9 @@ def find_clock(table: Table, keys: Array, known_order: str | None) -> None:
     best = [clock for clock, merit in zip(found, merits) if merit == max(merits)]
     if not best:
         return
-    best = [clock for clock in best if clock.columns == best[0].columns]
+    best = [
+        clock for clock in best if (clock.columns, clock.unit) == (best[0].columns, best[0].unit)
+    ]
     best = [clock for clock in best if clock.order == known_order] or best
     clock = best[0]
     table.assign(() if given else clock.columns, Role.TIME)
@@ -150,7 +152,7 @@ def _doubt(table: Table, clock: _Clock, rivals: list[_Clock]) -> ValueError | No
             row,
         )
     # If the readings differ only by a shift, as on a single day, the choice changes no result.
-    if any(np.ptp(rival.ticks - clock.ticks) for rival in rivals):
+    if any(np.ptp(rival.ticks - clock.ticks) > 0 for rival in rivals):
         row = int(np.argmax(rivals[0].ticks != clock.ticks))
         choices = " or ".join(
             f"{np.datetime64(int(c.ticks[row] // DAY), 'D')} ({option('dates')} {c.order})"
@@ -240,7 +242,11 @@ class _Search:
 
     def _next_parts(self, clock: _Clock) -> Iterator[tuple[Column, Array, str, bool]]:
         """Yield a column that may come next, the new ticks and unit, and whether that is sure."""
-        if clock.unit == "day" and clock.dtype == _DATE:
+        if (
+            clock.unit == "day"
+            and clock.dtype == _DATE
+            and clock.columns[-1] not in self.times_of_day
+        ):
             for column, ticks in self.times_of_day.items():
                 yield column, clock.ticks + ticks, _finest_unit(ticks), True
         for part in (part for part in _PARTS if part.after == clock.unit):

@@ -28,6 +28,8 @@ _FEW_COLUMNS = 6
 _LONG_OR_PADDED = re.compile(r"0\d+|\d{16,}")
 
 
+# Some loggers mark a gap with the largest float, whose differences overflow.
+@np.errstate(over="ignore", invalid="ignore")
 def read_table(
     path: Path,
     reading: Reading,
@@ -63,7 +65,7 @@ def read_table(
     report_words(table, [*table.measured(), *_targets(table)])
     if goal is Goal.LOG and not (precedent or table.having(Role.SENSOR)):
         find_tags(table)
-    if table.having(Role.SENSOR):
+    if table.having(Role.SENSOR) and table.measured():
         spread(table, precedent)
     _read_labels(table, precedent)
     if table.labels is not None and (not precedent or reading.strict):

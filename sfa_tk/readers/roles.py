@@ -38,6 +38,8 @@ _TWIN = "the labels in another form"
 
 def assign_known_roles(table: Table, precedent: Precedent | None) -> None:
     """Give the roles that the options, the training file and the first rows settle."""
+    if table.reading.sensor and table.goal is not Goal.LOG:
+        raise ValueError("--sensor applies only to logs. Give each sensor a column of its own.")
     for option, role in _OPTIONS.items():
         table.assign(table.named(option), role)
     for column in table.named("keep"):

@@ -88,6 +88,11 @@ def test_clocks_without_a_date(read):
     assert_array_equal(read(log(a=np.arange(ROWS))[:50], time=["a"]).times, np.arange(50))
 
 
+def test_a_time_of_day_that_is_always_midnight(read):
+    days = pd.date_range("2020-01-01", periods=ROWS)
+    assert_array_equal(read(log(a=days.date, b="00:00")).times, days)
+
+
 def test_a_coarse_stamp(read):
     times = pd.date_range("2024-03-01 10:00", periods=ROWS, freq="100ms")
     stamps = times.strftime("%Y-%m-%d %H:%M:%S")

@@ -97,6 +97,11 @@ def test_marks(read, tmp_path, mark):
         assert dataLoad({}, {**pars, "missing": "none"})[0][8, 1] == mark
 
 
+def test_the_largest_float_as_a_mark(read):
+    table = read(spoilt(LOG, "a", dict.fromkeys([3, 9], -np.finfo(float).max)))
+    assert np.argwhere(np.isnan(table.x)).tolist() == [[3, 0], [9, 0]]
+
+
 def test_a_pump_that_rests_at_zero_is_data(read):
     assert not np.isnan(read(spoilt(LOG, "a", dict.fromkeys(range(90), 0))).x).any()
 
