@@ -11,10 +11,16 @@ from sfa_tk.classify.private.classification import trained_models
 from sfa_tk.classify.private.model_set import save_models, save_paths
 from sfa_tk.classify.private.report import add_figures, plot_level
 from sfa_tk.classify.private.result import Result
-from sfa_tk.classify.private.training_set import column_names, require_described, training_set
+from sfa_tk.classify.private.training_set import (
+    column_names,
+    numbers_only,
+    require_described,
+    training_set,
+)
 from sfa_tk.matlab.options import Opts, Pars
 
 
+@numbers_only()
 def sfaClassModel(
     x: ArrayLike,
     realclass: ArrayLike,

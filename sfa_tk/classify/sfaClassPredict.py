@@ -13,7 +13,7 @@ from sfa_tk.classify.private.classification import predictions
 from sfa_tk.classify.private.model_set import load_models
 from sfa_tk.classify.private.report import print_error_rates
 from sfa_tk.classify.private.result import Result
-from sfa_tk.classify.private.training_set import checked_test_labels
+from sfa_tk.classify.private.training_set import checked_test_labels, numbers_only
 from sfa_tk.core.inputs.checks import as_switch
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns
@@ -22,6 +22,7 @@ from sfa_tk.readers.driver import read_table
 from sfa_tk.readers.reading import Goal, Precedent, reading_from
 
 
+@numbers_only()
 def sfaClassPredict(
     xtst: ArrayLike | os.PathLike[str],
     realc_tst: ArrayLike | None,

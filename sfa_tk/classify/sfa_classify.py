@@ -14,6 +14,7 @@ from sfa_tk.classify.private.result import Result
 from sfa_tk.classify.private.training_set import (
     checked_test_labels,
     column_names,
+    numbers_only,
     require_described,
     training_set,
 )
@@ -23,6 +24,7 @@ from sfa_tk.matlab.handle import matching_table
 from sfa_tk.matlab.options import Opts, Pars
 
 
+@numbers_only()
 def sfa_classify(
     x: ArrayLike,
     realclass: ArrayLike,

@@ -12,7 +12,12 @@ from numpy.typing import ArrayLike
 from sfa_tk.classify.private.classification import error_rates, predictions, trained_models
 from sfa_tk.classify.private.report import print_error_rates
 from sfa_tk.classify.private.result import Result
-from sfa_tk.classify.private.training_set import TrainingSet, require_described, training_set
+from sfa_tk.classify.private.training_set import (
+    TrainingSet,
+    numbers_only,
+    require_described,
+    training_set,
+)
 from sfa_tk.core.classes.folds import assign_folds
 from sfa_tk.core.inputs.checks import as_count, as_generator, as_switch
 from sfa_tk.core.inputs.labels import as_labels, encode
@@ -22,6 +27,7 @@ from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.options import Opts, Pars
 
 
+@numbers_only()
 def sfa_crossval(
     x: ArrayLike,
     realclass: ArrayLike,
@@ -120,7 +126,7 @@ def _without(data: TrainingSet, tested: Array) -> TrainingSet:
         warnings.warn(
             f"The classes {classes[~learnable].tolist()} have fewer than two rows outside one "
             "fold, so their rows in it count as errors. Add rows or groups to them.",
-            stacklevel=3,
+            stacklevel=4,
         )
     rows = np.setdiff1d(np.flatnonzero(learnable[codes]), tested)
     return TrainingSet(Subset(data.x, rows), encode(classes[codes[rows]]))

@@ -13,6 +13,7 @@ from sfa_tk import (
     optsDefault,
     parsDefault,
     sfa_classify,
+    sfa_crossval,
     sfa_execute,
     sfaClassModel,
     sfaClassPredict,
@@ -181,3 +182,20 @@ def test_the_report_tells_of_the_copies(rows, pars, said, capsys):
         assert said in printed and "The training error includes" in printed
     else:
         assert len(printed.splitlines()) == 3
+
+
+@pytest.mark.parametrize("cell", [np.nan, "red"])
+def test_text_and_gaps_are_refused_with_a_pointer_to_the_estimator(cell, tmp_path):
+    files = {key: tmp_path / key for key in ("sFilename", "gFilename", "xFilename")}
+    sfaClassModel(X, LABELS, files)
+    frame = pd.DataFrame(X).astype({2: object})
+    frame.iloc[7, 2] = cell
+    for call in (
+        lambda: sfa_classify(frame, LABELS),
+        lambda: sfa_classify(X, LABELS, frame),
+        lambda: sfaClassModel(frame, LABELS),
+        lambda: sfaClassPredict(frame, None, files),
+        lambda: sfa_crossval(frame, LABELS),
+    ):
+        with pytest.raises(ValueError, match=r"row 8.* Or use sfa_tk.estimators.SFAClassifier"):
+            call()

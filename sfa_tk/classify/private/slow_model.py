@@ -7,15 +7,14 @@ from sfa_tk.classify.private.training_set import TrainingSet
 from sfa_tk.core.engine.accumulate import accumulate
 from sfa_tk.core.engine.feature_map import FeatureMap
 from sfa_tk.core.engine.graphs import Graph
-from sfa_tk.core.engine.spaces import Custom, Polynomial, Space, typical_row
+from sfa_tk.core.engine.spaces import Polynomial, Space
 from sfa_tk.core.engine.whitening import Whitening
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array, Mapped, Subset, Table
 from sfa_tk.core.targets.sample import in_memory
 from sfa_tk.core.targets.train import slow_functions_in
 from sfa_tk.matlab.arguments import shrunk
-from sfa_tk.sfa.private.expanded import size_expansion, start_expansion
-from sfa_tk.sfa.private.function_space import custom_function
+from sfa_tk.sfa.private.expanded import expansion_space, size_expansion, start_expansion
 from sfa_tk.sfa.private.handle import SFAHandle
 from sfa_tk.sfa.sfa1_create import sfa1_create
 from sfa_tk.sfa.sfa2_create import sfa2_create
@@ -91,10 +90,7 @@ def _narrowed(
 def _with_shrinkage(hdl: SFAHandle, data: TrainingSet, plan: Plan, white: Whitening) -> SFAHandle:
     """Give an expanded object the fields that its last two steps would, but under shrinkage."""
     size_expansion(hdl, data.x)
-    space: Space = Polynomial(white.mean, white.W, 2)
-    if "expansion" in hdl:
-        expand = custom_function(hdl, data.x, white.mean, white.W)
-        space = Custom(expand, typical_row(Mapped(data.x, expand, hdl.xp_range)))
+    space = expansion_space(hdl, data.x)
     signal = accumulate(Source(data.x, "x"), space, Graph()).signal
     slow, counts = _narrowed(data, plan, white, space, signal.mean), data.labels.counts
     # Linear SFA sums over the pairs, where SVDSFA averages.

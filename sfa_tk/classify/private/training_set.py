@@ -2,13 +2,15 @@
 
 from __future__ import annotations
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from typing import Any, NamedTuple
 
 import numpy as np
 
 from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.labels import Labels, as_labels, encode, require_classes, require_same_kind
-from sfa_tk.core.inputs.tables import as_table, require_finite
+from sfa_tk.core.inputs.tables import NotANumber, as_table, require_finite
 from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import named_columns
@@ -36,6 +38,17 @@ def training_set(x: Any, realclass: Any) -> TrainingSet:
     """Check the shapes of the data and of the labels."""
     table = as_table(x, "x")
     return TrainingSet(table, encode(as_labels(realclass, "realclass", len(table))))
+
+
+@contextmanager
+def numbers_only() -> Iterator[None]:
+    """Add to an error about text or NaN in the rows that there is a classifier which takes them."""
+    try:
+        yield
+    except NotANumber as error:
+        remedy = "Or use sfa_tk.estimators.SFAClassifier, which takes categories and missing cells."
+        error.args = (f"{error} {remedy}",)
+        raise
 
 
 def column_names(x: Any, data: TrainingSet, opts: Opts) -> dict[str, list[str]]:
