@@ -25,7 +25,7 @@ class LeaveOut:
     targets : ndarray of shape (rows, targets)
     weights : ndarray of shape (rows,), optional
     groups : ndarray of shape (rows,), optional
-        Rows with equal entries leave together. By default each row leaves alone.
+        Rows with equal numbers leave together. By default each row leaves alone.
     singly : bool
         A row that is alone in its group stands for as many rows as its weight, and only one of
         those leaves.
@@ -46,7 +46,7 @@ class LeaveOut:
         self._leaving = np.minimum(1 / self.weights, 1.0) if singly else 1.0
         # For each size of group, the row numbers of all such groups, which are solved at once.
         self._batches = []
-        if groups is not None:
+        if groups is not None and np.bincount(groups).max() > 1:
             order = np.argsort(groups, kind="stable")
             _, starts, sizes = np.unique(groups[order], return_index=True, return_counts=True)
             for size in np.unique(sizes[sizes > 1]):

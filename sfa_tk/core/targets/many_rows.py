@@ -3,7 +3,7 @@
 Some rows are held out while the fit is tuned, and join it at the end. Bumps are centred on some
 rows only, the landmarks. As with support vectors, the rows that matter lie near the borders between
 classes, so each round adds those with the smallest margins, for as long as the error still falls.
-For a numeric target, the rows that matter are those that it fits worst.
+For a numeric target, any rows serve as well.
 """
 
 from __future__ import annotations
@@ -36,7 +36,7 @@ LEAST_GAIN = 0.5
 # on, and the shrinkage is no longer tuned.
 CHEAP_LANDMARKS, COSTLY_GAIN = 2000, 0.015
 # For a numeric target, a cheap and a costly round must lower the error by these shares of it.
-_NUMERIC_GAINS = (0.005, 0.03)
+_NUMERIC_GAINS = (0.01, 0.03)
 # The most rows on which the error is measured.
 PROBE_ROWS = 2000
 # Adding less than a quarter to the landmarks would cost a whole pass and gain little.
@@ -165,6 +165,8 @@ def _grown(examples: Examples, sample: Sample, probe: Probe, last: Round) -> Arr
     room = min(count, MOST_LANDMARKS - count, len(free))
     if room < _LEAST_GROWTH * count:
         return None
+    if sample.numeric:
+        return np.append(last.landmarks, free[:room])
     margins = examples.source.reduce(partial(_margins, last.fit.term, last.fit.means), np.append)
     return np.append(last.landmarks, free[np.argsort(margins[rows[free]], kind="stable")[:room]])
 
@@ -197,16 +199,13 @@ def _error(scores: Array, rows: LeaveOut) -> float:
 
 
 def _margins(term: FeatureMap, means: Array, source: Source) -> Array:
-    """Return by how much each row's class outscores the others, or minus a number's error."""
+    """Return by how much each row's own class outscores the best of the others."""
     assert source.codes is not None
     margins = np.empty(len(source))
     for block in row_blocks(len(source), _SCORES // len(means)):
         scores = term.apply(source.x[block], source.name) + means
-        if source.targets is None:
-            own = np.arange(len(scores)), source.codes[block]
-            margins[block], scores[own] = scores[own], -np.inf
-            margins[block] -= scores.max(axis=1)
-        else:
-            margins[block] = -np.abs(scores - source.targets[block])[:, 0]
+        own = np.arange(len(scores)), source.codes[block]
+        margins[block], scores[own] = scores[own], -np.inf
+        margins[block] -= scores.max(axis=1)
         source.progress(len(scores))
     return margins

@@ -48,13 +48,13 @@ def with_relevance(ranked: list[Candidate], sample: Sample, tune: bool) -> list[
     folds, bumps = stretch_folds(part.groups, None, _FOLDS), [f for f in ranked if f.kernel.gamma]
     if not (bumps and folds.any()) or len(part.x) < _LEAST_ROWS or part.x.shape[1] == 1:
         return ranked
-    # Single columns are stretched in the best scaling that has them as its axes. Mixtures of
-    # them are stretched in the next, so that the blend holds fits that differ.
+    # Single columns are stretched in the two best scalings that have them as their axes.
     starts = [f for f in bumps if f.kernel.scaling.W.ndim == 1 and f.kernel.trend] or bumps
+    plans = [(start, False) for start in starts[:2]] + [(bumps[0], True)]
     rests = [part.only(np.flatnonzero(folds != k)) for k in range(folds.max() + 1)]
     fits = list(ranked)
     with single_threaded():
-        for start, rotate in ((starts[0], False), (starts[:2][-1], True)):
+        for start, rotate in plans:
             kernel, shrinkage = start.kernel, start.fit.shrinkage
             scaling, *blind = (_stretched(kernel, s, shrinkage, rotate) for s in [part, *rests])
             for fit in search.refitted(kernel._replace(scaling=scaling), part, shrinkage, tune):

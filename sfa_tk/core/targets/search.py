@@ -24,7 +24,7 @@ from sfa_tk.core.targets.scalings import Scaling
 
 SHRINKAGES = tuple(10 ** (step / 2) for step in range(-8, 5))
 # A numeric target may be all but free of noise, as a spectrum's is.
-_NUMERIC_SHRINKAGES = tuple(10 ** (step / 2) for step in range(-16, 5))
+_NUMERIC_SHRINKAGES = tuple(10.0**step for step in range(-8, 3))
 # The next four trade time for error. The first is the side of the largest Gram matrix.
 KERNEL_ROWS = 3000
 SCREENING_ROWS = 240
