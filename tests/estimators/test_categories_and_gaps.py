@@ -66,6 +66,8 @@ def test_an_unseen_category_is_a_missing_one_and_columns_go_by_name():
     assert np.abs(as_text - expected).max() > 0.1
     with pytest.raises(ValueError, match=r"X\['size'\] must hold numbers"):
         model.predict(new.assign(size="large"))
+    with pytest.raises(ValueError, match="Pass a single row as"):
+        model.predict(new.iloc[0])
 
 
 def test_names_and_empty_columns_change_nothing():

@@ -122,6 +122,14 @@ def test_many_rows_resolve_fine_detail_and_keep_a_rare_class(monkeypatch):
     assert model.predict([[1.32, 1.32]]) == [2]
 
 
+def test_bumps_narrow_on_a_noisy_board_as_in_release_0_2():
+    """They would stop at 4.5 if each step did not raise the shrinkage with gamma."""
+    rng = np.random.default_rng(0)
+    X = rng.random((2700, 2))
+    y = (3 * X).astype(int).sum(axis=1) % 2 ^ (rng.random(2700) < 0.1)
+    assert SFAClassifier().fit(X[:700], y[:700]).choices_[0].gamma == 13.5
+
+
 @pytest.mark.parametrize("copies", [1, 10, 1000])
 @pytest.mark.usefixtures("small_limits")
 def test_few_distinct_rows(copies):

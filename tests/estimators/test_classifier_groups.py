@@ -60,6 +60,12 @@ def test_the_noise_between_replicates_does_not_sway_the_choice(seed):
     assert 0.3 < thrice.shrinkage / (3 * single.shrinkage) < 3.3
 
 
+def test_replicates_lead_to_the_choices_that_their_means_do():
+    X, y = replicated(*overlapping(100), 3, 0.05)
+    means = SFAClassifier().fit(X.reshape(100, 3, -1).mean(axis=1), y[::3], np.full(100, 3))
+    assert [c[:4] for c in SFAClassifier().fit(X, y).choices_] == [c[:4] for c in means.choices_]
+
+
 @pytest.mark.usefixtures("small_samples")
 def test_replicates_beyond_the_sample_do_not_fool_the_held_out_rows():
     model = SFAClassifier().fit(*replicated(*overlapping(250, columns=80), 6, 0.02))

@@ -97,7 +97,9 @@ def numbered(categories: Categories, x: Any) -> Any:
             found = {cell: numbers.get(_text(cell) or "", np.nan) for cell in set(cells)}
             column = [found[cell] for cell in cells]
         columns.append(as_real(column, f"X[{label}]"))
-    return frame_like(x, np.array(columns, dtype=np.float64).T) if columns else x
+    if not columns:
+        raise ValueError("X must be a 2-D table. Pass a single row as [row] or frame.iloc[[i]].")
+    return frame_like(x, np.array(columns, dtype=np.float64).T)
 
 
 def _columns(x: Any, any_dtype: bool = False) -> list[tuple[str, Any]]:
