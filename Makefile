@@ -2,10 +2,12 @@ PYTHON ?= python3
 # MDP and the oldest supported NumPy and SciPy need Python 3.10 or 3.11.
 OLD_PYTHON ?= $(PYTHON)
 OLDEST = numpy==1.23.5 scipy==1.10.1
+# The lowest versions that setup.cfg allows for the required packages and the extra "full".
+MINIMUMS = $(shell sed -n '/^install_requires/,/^dask/s/^ *\(.*\)>=/\1==/p' setup.cfg)
 BIN = .venv/bin
 IS_NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 10))'
 
-.PHONY: demo test lint record test-oldest bench bench-peers bench-series bench-classifier \
+.PHONY: demo test lint docs record test-oldest bench bench-peers bench-series bench-classifier \
 	bench-monitor bench-files bench-growth bench-recordings
 
 demo: .venv/base
@@ -18,6 +20,10 @@ lint: .venv/dev
 	$(BIN)/ruff check .
 	$(BIN)/ruff format --check .
 	$(BIN)/mypy
+
+docs: .venv/docs
+	$(BIN)/python -m sphinx --quiet --fail-on-warning --conf-dir docs . build/manual
+	@echo "Open build/manual/docs/index.html"
 
 record: .venv/dev
 	SFA_TK_RECORD=1 $(BIN)/python -m pytest -m recorded
@@ -52,8 +58,7 @@ bench-recordings: .venv/dev .venv-aeon/installed
 		$(if $(PARTS),--parts $(PARTS))
 
 test-oldest: .venv-oldest/installed
-	.venv-oldest/bin/python -m pytest tests/core tests/toolkit tests/test_recorded.py \
-		tests/data/test_data_sets.py tests/sfm/test_folding_files.py
+	.venv-oldest/bin/python -m pytest -m "not live" --ignore tests/demos
 
 # An environment that a failed try left, with too old a Python or without pip, is made anew.
 .venv/base: setup.cfg
@@ -69,6 +74,10 @@ test-oldest: .venv-oldest/installed
 
 .venv/dev: .venv/base
 	$(BIN)/python -m pip install --quiet --editable ".[full,dask,dev]"
+	touch $@
+
+.venv/docs: .venv/dev
+	$(BIN)/python -m pip install --quiet --editable ".[docs]"
 	touch $@
 
 .venv/peers: .venv/dev
@@ -87,5 +96,5 @@ test-oldest: .venv-oldest/installed
 
 .venv-oldest/installed: setup.cfg
 	$(OLD_PYTHON) -m venv --clear .venv-oldest
-	.venv-oldest/bin/python -m pip install --quiet $(OLDEST) pandas threadpoolctl pytest --editable .
+	.venv-oldest/bin/python -m pip install --quiet $(MINIMUMS) --editable ".[full,dask,dev]"
 	touch $@

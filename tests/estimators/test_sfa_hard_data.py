@@ -88,6 +88,17 @@ def test_few_rows_give_one_result_however_they_arrive(settings):
         assert_allclose(model.transform(x), whole.transform(x), atol=1e-8)
 
 
+@pytest.mark.parametrize("shuffled", [False, True])
+def test_the_edges_of_a_graph_do_not_count_as_further_rows(shuffled):
+    rng = np.random.default_rng(0)
+    age = rng.uniform(0, 1, 1100) if shuffled else np.r_[np.linspace(0, 1, 100), rng.random(1000)]
+    x = np.outer(age, rng.normal(size=95)) + 0.5 * rng.normal(size=(1100, 95))
+    edges = np.argwhere(np.triu(np.abs(age[:100] - age[:100, None]) < 0.1, 1))
+    edges = rng.permutation(edges) if shuffled else edges
+    plain, shrunk = (SFA(1, shrinkage=s).fit(x[edges]).transform(x[100:]) for s in (0, "auto"))
+    assert agreement(plain, age[100:]) < 0.9 < 0.97 < agreement(shrunk, age[100:])
+
+
 def test_the_score_chooses_degree_and_delays_without_labels():
     w = logistic_map(3.7 + 0.1 * np.sin(0.02 * np.arange(3000)))
     grid = {"degree": [1, 2], "delays": [0, 3]}

@@ -205,6 +205,11 @@ class Usage(NamedTuple):
         assert isinstance(block, Linked)
         return block.usage
 
+    @property
+    def are_edges(self) -> bool:
+        """Whether no two pairs share a row, as when each sequence is one edge of a graph."""
+        return self.rows == 2 * self.pairs
+
     def merge(self, other: Usage) -> Usage:
         """Return the counts over both blocks."""
         return Usage._make(mine + theirs for mine, theirs in zip(self, other))  # type: ignore[operator]

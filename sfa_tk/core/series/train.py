@@ -36,7 +36,7 @@ from sfa_tk.core.inputs.missing import (
 )
 from sfa_tk.core.inputs.source import Source, joined
 from sfa_tk.core.inputs.views import EPS, Array, coarser
-from sfa_tk.core.series.stretches import held_out_shrinkage
+from sfa_tk.core.series.stretches import held_out_shrinkage, independent_pairs
 
 # With this many pairs for each dimension, shrinkage no longer gains anything.
 PLENTY = 5
@@ -155,12 +155,13 @@ class Series(NamedTuple):
         linked = replace(linked, weights=scaled * linked.weights, links=scaled * linked.links)
         white = self._whitened(spread_of(linked.x, "X", linked.weights))
         shrinkage, dim = self.shrinkage or 0.0, expanded_dim(len(white.W), self.degree)
-        choosing = self.shrinkage is None and usage.pairs < PLENTY * dim and dim > 1
+        few = independent_pairs(source, usage, PLENTY * dim) < PLENTY * dim
+        choosing = self.shrinkage is None and few and dim > 1
         white = along_correlations(white) if choosing else white
         space = Polynomial(white.mean, white.W, self.degree)
         if choosing:
             scale = penalty_scale(white, self.degree)
-            shrinkage = held_out_shrinkage(linked, timeline.graph, space, scale, self.n_components)
+            shrinkage = held_out_shrinkage(linked, timeline, space, scale, self.n_components)
         sums = SlowSums(space, timeline.graph).add(linked).sums
         features = slow_polynomials(sums, white, self.degree, self.n_components, shrinkage)
         if self.n_pca and self.degree > 1:
@@ -188,7 +189,7 @@ class Series(NamedTuple):
         timeline, _, usage, *_ = surveys[0].measured
         if whole and not usage.pairs:
             raise NoPairs(usage, timeline)
-        if usage.pairs < plenty:
+        if plenty and independent_pairs(source, usage, plenty) < plenty:
             return None
         paces = [self._expanded(survey, whole) for survey in surveys if survey.measured.usage.pairs]
         return Summed(paces, found, remembered(sample, surveys[0].outline))
