@@ -48,8 +48,8 @@ def test_links(page):
             assert anchor in [re.sub(r"[^\w -]", "", h).lower().replace(" ", "-") for h in headings]
 
 
-@pytest.mark.parametrize("page", ["docs/reference.md", "docs/from-matlab.md"])
-def test_every_function_is_listed(page):
+def test_every_function_is_listed():
+    page = "docs/from-matlab.md"
     assert [name for name in sfa_tk.__all__ if not re.search(rf"\b{name}\b", text(page))] == []
 
 

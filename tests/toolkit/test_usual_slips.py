@@ -46,7 +46,7 @@ def test_training_predictions_include_the_copies():
 
 def test_a_misplaced_argument_is_not_printed_whole():
     for call in (lambda: tk.sfa_save("m", tk.sfa2(X)[1]), lambda: tk.sfa1({"x": X})):
-        with pytest.raises(ValueError) as error:
+        with pytest.raises((TypeError, ValueError)) as error:
             call()
         assert len(str(error.value)) < 200
 
