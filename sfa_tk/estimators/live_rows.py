@@ -21,7 +21,7 @@ def live_rows(monitor: Any, X: Any, times: Any) -> tuple[Table, Array | None]:
     plain = type(X) is np.ndarray and X.dtype.kind == "f"
     if plain and times is None and X.shape == (monitor.n_features_in_,):
         return X, None
-    if times is not None and monitor.interval_ is None:
+    if times is not None and monitor.time_step_ is None:
         raise ValueError(
             "update cannot tell a gap from the usual interval, because the training rows had no "
             "times. Fit with times, or pass new_sequence=True after each gap."
@@ -29,12 +29,12 @@ def live_rows(monitor: Any, X: Any, times: Any) -> tuple[Table, Array | None]:
     if is_sequences(X):
         raise ValueError("update follows one sequence. Pass a row or a table.")
     if isinstance(X, Mapping) or np.ndim(X) == 1:
-        if times is None and monitor.interval_ and _is_time(getattr(X, "name", None)):
+        if times is None and monitor.time_step_ and _is_time(getattr(X, "name", None)):
             times = X.name  # type: ignore[union-attr]
         return _row(monitor, X), None if times is None else as_times(_listed(times), 1)
     x = checked_table(monitor, X, reset=False)
     if times is None:
-        return x, index_times(X) if monitor.interval_ and not plain else None
+        return x, index_times(X) if monitor.time_step_ and not plain else None
     return x, as_times(_listed(times), len(x))
 
 

@@ -3,30 +3,42 @@
 from __future__ import annotations
 
 import copy
+import reprlib
 import warnings
-from collections.abc import Callable, Iterator
-from typing import Any, NamedTuple
+from collections.abc import Callable
+from dataclasses import replace
+from typing import Any, ClassVar
 
 import numpy as np
-from sklearn.base import BaseEstimator, OutlierMixin
 from sklearn.utils.validation import check_is_fitted
 
 from sfa_tk.core.engine.timeline import Timeline
 from sfa_tk.core.inputs.checks import as_count, as_number
 from sfa_tk.core.inputs.clock import steps_between
-from sfa_tk.core.inputs.frames import frame_like, is_frame
+from sfa_tk.core.inputs.frames import column_names, column_order, frame_like, is_frame
+from sfa_tk.core.inputs.missing import (
+    blanked,
+    gap_warning,
+    given_marks,
+    missing_marks,
+    without_marks,
+)
 from sfa_tk.core.inputs.source import Source
-from sfa_tk.core.inputs.times import is_shuffled, time_index
+from sfa_tk.core.inputs.times import time_index
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.monitor.diagnosis import contributions
-from sfa_tk.core.monitor.live import advance
-from sfa_tk.core.monitor.model import STATISTICS, State
-from sfa_tk.core.monitor.report import Episode, Report, episodes, report_of
+from sfa_tk.core.monitor import diagnosis
+from sfa_tk.core.monitor.episodes import Episode, episodes
+from sfa_tk.core.monitor.memory import FORGOTTEN
+from sfa_tk.core.monitor.model import STATISTICS, Monitor, State
+from sfa_tk.core.monitor.normal_rows import NormalRows, normal_rows, windows_needed
+from sfa_tk.core.monitor.report import Report
 from sfa_tk.core.monitor.train import train
-from sfa_tk.core.monitor.watch import Watched, watch
+from sfa_tk.core.monitor.watch import Watched, advance, watch, watch_on_threads
+from sfa_tk.core.runtime.threads import lock_of
+from sfa_tk.estimators.base import BaseEstimator, OutlierMixin
 from sfa_tk.estimators.dask_source import spooled
 from sfa_tk.estimators.live_rows import live_rows
-from sfa_tk.estimators.sequences import flattened, is_sequences, series_source
+from sfa_tk.estimators.sequences import IN_TIME, each_sequence, is_sequences, series_source, split
 from sfa_tk.estimators.validation import fitted_names, is_dask
 
 # Below this, no record is long enough to tell one rate from another.
@@ -34,61 +46,54 @@ _RAREST = 1e-9
 _COMMONEST = 0.5
 
 
-class _Pass(NamedTuple):
-    """The monitor's way through some rows, sequence by sequence."""
-
-    source: Source
-    order: Array
-    """The position in the input of each row of `source`."""
-    blocks: Iterator[tuple[slice, Watched]]
-
-    def collect(self, measure: Callable[[Watched], Array], *shape: int) -> Array:
-        """Return the measures of all rows, in the order of the input."""
-        found = np.empty((len(self.order), *shape))
-        for rows, watched in self.blocks:
-            found[self.order[rows]] = measure(watched)
-        return found
-
-
 class SFAMonitor(OutlierMixin, BaseEstimator):
     """Learn a process from normal data, and raise an alarm when new rows depart from it.
 
-    The monitor watches the slow features of the sensors, their steps, and the errors made in
-    predicting them. Its limits are set on stretches of the training data that were held out.
-    Each call treats its rows as new sequences. Only `update` remembers the rows of earlier calls.
+    The monitor watches the slow features of the sensors, their steps, the errors made in
+    predicting them, and each sensor by itself. Its limits are set on stretches of the training
+    data that were held out. Each call treats its rows as new sequences. Only `update` remembers
+    the rows of earlier calls.
 
     ========  ===========================================================================
     T2, Te2   The sums of squares of the slow features and of the fast ones
     S2, Se2   The same for their steps from the row before, each scaled to unit variance
     Q         The sum of squares of the whitened errors in predicting the features
     relation  How far a constant sensor has moved, or an exact dependence is broken
-    drift     The largest running mean of a feature's or a sensor's prediction error
-    spread    The largest running mean of such an error's square
+    drift     The largest running mean of a sensor's level or error, scaled by its limit
+    spread    The same for the squares of the errors
     frozen    For how long a sensor has kept its value, as a share of what is allowed
     ========  ===========================================================================
 
     Parameters
     ----------
     false_alarm_rate : float, default=0.01
-        The share of new normal rows that may raise an alarm, for all statistics together. With
-        few training rows, the limits err on the side of fewer alarms. At most 0.5.
+        The share of new rows that may raise an alarm while the process stays as it was, for all
+        statistics together. With few training rows, the limits err on the side of fewer alarms.
+        At most 0.5.
+    missing_values : "auto", None, float or list of float, default="auto"
+        Numbers that stand for a missing value, as in `SFA`.
 
     Attributes
     ----------
     limits_ : ndarray of shape (9,)
         The limits of T2, Te2, S2, Se2, Q, relation, drift, spread and frozen.
+    smallest_offsets_ : ndarray of shape (n_features_in_,)
+        For each sensor, in its units, the smallest lasting offset that keeps an alarm standing.
+        Infinity for a counter or a shelved sensor.
     sensor_names_ : list of str
         The names of the columns, or else "x0", "x1" and so on.
+    counters_, shelved_ : list of str
+        The sensors that only rise or only fall, whose levels are not watched, and those that
+        `shelve` has set aside.
     n_samples_used_ : int
-        The training rows that are complete, and directly follow two complete rows.
-    interval_ : float or None
+        The rows that it has learnt from. They are complete, and directly follow two complete
+        rows. Of more than 50,000, it takes a sample.
+    time_step_ : float or None
         The usual time from one row to the next, if the training rows had times.
+    missing_marks_ : ndarray of shape (n_marks, n_features_in_)
+        Each row holds one mark for missing values, and NaN in the columns where it is data.
     offset_ : float
         -1, the score at which an alarm begins.
-    model_ : Monitor
-        The arrays that the statistics are computed from.
-    state_ : State
-        What `update` remembers.
     n_features_in_ : int
     feature_names_in_ : ndarray of str
         Only if `X` had column names.
@@ -105,12 +110,54 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
     (50, 'operating point', 'x2')
     """
 
-    state_: State
+    sensor_names_: list[str]
+    n_samples_used_: int
+    time_step_: float | None
+    missing_marks_: Array
+    offset_: float
+    _model: Monitor
+    _state: State
+    _timeline: Timeline
+    _normal: NormalRows | None
 
-    def __init__(self, false_alarm_rate: float = 0.01) -> None:
+    __metadata_request__fit: ClassVar = IN_TIME
+    __metadata_request__partial_fit: ClassVar = IN_TIME
+    __metadata_request__predict: ClassVar = IN_TIME
+    __metadata_request__decision_function: ClassVar = IN_TIME
+
+    def __init__(self, false_alarm_rate: float = 0.01, *, missing_values: Any = "auto") -> None:
         self.false_alarm_rate = false_alarm_rate
+        self.missing_values = missing_values
 
-    def fit(self, X: Any, y: Any = None, *, times: Any = None, groups: Any = None) -> SFAMonitor:
+    @property
+    def limits_(self) -> Array:
+        """The limits of the nine statistics."""
+        return self._model.limits
+
+    @property
+    def smallest_offsets_(self) -> Array:
+        """Each sensor's smallest lasting offset that keeps an alarm standing, in its units."""
+        return diagnosis.smallest_offsets(self._model)
+
+    @property
+    def counters_(self) -> list[str]:
+        """The sensors whose levels are not watched, because they only rise or only fall."""
+        return [self.sensor_names_[i] for i in np.flatnonzero(diagnosis.is_counter(self._model))]
+
+    @property
+    def shelved_(self) -> list[str]:
+        """The sensors whose values are ignored."""
+        return [self.sensor_names_[i] for i in np.flatnonzero(self._model.shelved)]
+
+    def fit(
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        times: Any = None,
+        groups: Any = None,
+    ) -> SFAMonitor:
         """Learn the normal process and the limits. If that fails, an earlier fit stays as it was.
 
         Parameters
@@ -119,6 +166,9 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
             Normal rows in time order. The entries of a list are separate sequences. A row with
             NaN is a gap.
         y : ignored
+        sample_weight : array_like of shape (n_samples,), optional
+            A weight of zero leaves a row out. The others weigh the rows in the model of the
+            process, but the false alarm rate counts every row alike.
         times : array_like of shape (n_samples,), optional
             By default a frame's time index. Absent rows are gaps.
         groups : array_like of shape (n_samples,), optional
@@ -128,30 +178,39 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         -------
         self
         """
-        rate = as_number(self.false_alarm_rate, "false_alarm_rate", _RAREST, _COMMONEST)
-        draft = copy.copy(self)
-        source = draft._source(X, times, groups, reset=True)
-        if source.times is None and groups is None and is_shuffled(time_index(X)):
-            warnings.warn(
-                "The time index of X is in no order, but a monitor learns how each row follows "
-                "those before it. Sort the rows by time, and split a log without shuffling.",
-                stacklevel=2,
-            )
-        # Live rows come oldest first, whichever way the training log was written.
-        timeline, source, _ = Timeline().forward(source).aligned(source)
-        names = fitted_names(draft)
-        draft.model_, draft.n_samples_used_ = train(source, timeline, rate, names)
-        draft.limits_, draft.offset_, draft.interval_ = draft.model_.limits, -1.0, timeline.interval
-        draft.sensor_names_ = names or [f"x{i}" for i in range(source.columns)]
-        draft.state_ = State.fresh(draft.model_.process)
-        self.__dict__ = draft.__dict__
-        return self
+        return self._learn(X, True, weights=sample_weight, times=times, groups=groups)
 
-    def fit_predict(self, X: Any, y: Any = None, *, times: Any = None, groups: Any = None) -> Any:
+    def partial_fit(
+        self,
+        X: Any,
+        y: Any = None,
+        sample_weight: Any = None,
+        *,
+        times: Any = None,
+        groups: Any = None,
+    ) -> SFAMonitor:
+        """Accept further rows as normal, beside the earlier ones. A failure changes nothing.
+
+        The rows of each call are sequences of their own. A live stream keeps its place, and its
+        running averages start again. The parameters are those of `fit`.
+        """
+        first = "_model" not in vars(self)
+        return self._learn(X, first, weights=sample_weight, times=times, groups=groups)
+
+    def fit_predict(self, X: Any, y: Any = None, **keywords: Any) -> Array:
         """Fit, then judge the same rows. They raise fewer alarms than new ones would."""
-        return self.fit(X, times=times, groups=groups).predict(X, times=times, groups=groups)
+        self.fit(X, **keywords)
+        return self.predict(X, times=keywords.get("times"), groups=keywords.get("groups"))
 
-    def predict(self, X: Any, *, times: Any = None, groups: Any = None) -> Any:
+    def shelve(self, *sensors: str) -> SFAMonitor:
+        """Ignore the values of some sensors, named as in `sensor_names_`, without refitting."""
+        return self._set_shelved(sensors, True)
+
+    def unshelve(self, *sensors: str) -> SFAMonitor:
+        """Watch shelved sensors again."""
+        return self._set_shelved(sensors, False)
+
+    def predict(self, X: Any, *, times: Any = None, groups: Any = None) -> Array:
         """Return -1 for an alarm, 1 for a normal row, and 0 for an incomplete row without an alarm.
 
         Parameters
@@ -167,15 +226,15 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         scores = self._scores(X, times, groups)
         return _per_sequence(X, (scores <= 1).astype(int) - (scores > 1))
 
-    def score_samples(self, X: Any, *, times: Any = None, groups: Any = None) -> Any:
+    def score_samples(self, X: Any, *, times: Any = None, groups: Any = None) -> Array:
         """Return minus the largest ratio of a statistic to its limit. NaN where `predict` is 0."""
         return _per_sequence(X, -self._scores(X, times, groups))
 
-    def decision_function(self, X: Any, *, times: Any = None, groups: Any = None) -> Any:
+    def decision_function(self, X: Any, *, times: Any = None, groups: Any = None) -> Array:
         """Return ``score_samples(X) - offset_``, which is negative for an alarm."""
         return _per_sequence(X, 1 - self._scores(X, times, groups))
 
-    def statistics(self, X: Any, *, times: Any = None, groups: Any = None) -> Any:
+    def statistics(self, X: Any, *, times: Any = None, groups: Any = None) -> Report:
         """Return each row's statistics with their limits, and its alarm with its kind.
 
         Parameters
@@ -187,15 +246,15 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         -------
         Report
         """
-        table = self._pass(X, times, groups).collect(
+        table = self._collect(
+            *(X, times, groups, len(STATISTICS) + 1),
             lambda seen: np.column_stack([seen.values, seen.missing.sum(axis=1)]),
-            len(STATISTICS) + 1,
         )
         return _per_sequence(
-            X, table, lambda _, rows: Report(rows[:, :-1], self.limits_, rows[:, -1].astype(int))
+            X, table, lambda _, rows: self._report(rows[:, :-1], rows[:, -1].astype(int))
         )
 
-    def contributions(self, X: Any, *, times: Any = None, groups: Any = None) -> Any:
+    def contributions(self, X: Any, *, times: Any = None, groups: Any = None) -> Array:
         """Return how strongly each row points at each sensor. Values above 1 are suspect.
 
         Parameters
@@ -206,12 +265,39 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         Returns
         -------
         ndarray or data frame of shape (n_samples, n_features)
-            A frame for a frame. The columns are `sensor_names_`. NaN where `X` is NaN.
+            A frame for a frame. An array's columns are `sensor_names_`. NaN where `X` is NaN.
         """
-        table = self._pass(X, times, groups).collect(
-            lambda seen: contributions(self.model_, seen), self.n_features_in_
-        )
-        return _per_sequence(X, table, _labelled)
+
+        def measure(seen: Watched) -> Array:
+            process, trouble = diagnosis.contributions(self._model, seen)
+            return np.where(seen.missing, np.nan, process + trouble.sum(axis=1))
+
+        return _per_sequence(X, self._collect(X, times, groups, None, measure), self._labelled)
+
+    def compare(
+        self, X: Any, sensors: list[str], *, times: Any = None, groups: Any = None
+    ) -> tuple[Array, Array]:
+        """Return what some sensors read, and what all the other sensors imply for them.
+
+        Parameters
+        ----------
+        X, times, groups
+            As in `predict`.
+        sensors : list of str
+            Some of `sensor_names_`.
+
+        Returns
+        -------
+        actual, expected : ndarray of shape (n_samples, len(sensors))
+        """
+        chosen = self._positions(sensors)
+
+        def measure(seen: Watched) -> Array:
+            expected = diagnosis.expected_values(self._model, seen.centred, chosen)
+            return np.hstack([seen.readings[:, chosen], expected])
+
+        actual, expected = np.hsplit(self._collect(X, times, groups, 2 * len(chosen), measure), 2)
+        return _per_sequence(X, actual), _per_sequence(X, expected)
 
     def episodes(
         self, X: Any, *, times: Any = None, groups: Any = None, pause: int = 10
@@ -223,35 +309,32 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         X, times, groups
             As in `predict`.
         pause : int, default=10
-            An episode goes on through at most so many rows without an alarm.
+            An episode goes on through at most this many rows without an alarm.
 
         Returns
         -------
         list of Episode
-            Sequence by sequence, and within each in time order.
+            Sequence by sequence, and within each in the order of their starts. Sensor trouble,
+            and an event in other sensors during a standing alarm, have episodes of their own.
         """
         pause = as_count(pause, "pause", 0)
         if is_sequences(X):
-            lengths = [len(x) for x in X]
-            marks = [_marks_of_each(mark, lengths) for mark in (times, groups)]
             return [
                 episode._replace(group=i) if groups is None else episode
-                for i, (x, own_times, own_groups) in enumerate(zip(X, *marks))
+                for i, (x, marks) in enumerate(each_sequence(X, times, groups))
                 if len(x)
-                for episode in self.episodes(x, times=own_times, groups=own_groups, pause=pause)
+                for episode in self.episodes(x, **marks, pause=pause)
             ]
-        way = self._pass(X, times, groups)
-        sequences = np.cumsum(steps_between(way.source, None, 2) > 1)
+        source, order, steps = self._arranged(X, times, groups)
+        blocks = watch(self._model, State.fresh(self._model), source.x, steps)
+        sequences = np.cumsum((steps > pause + 1) | (steps == FORGOTTEN))
         labels = time_index(X) if times is None else getattr(times, "array", times)
-        labels = range(len(way.order)) if labels is None else labels
+        labels = range(len(order)) if labels is None else labels
         found = []
-        for episode in episodes(self.model_, way.blocks, sequences, pause, self.sensor_names_):
-            first, last = way.order[[episode.first_row, episode.last_row]].tolist()
-            if groups is not None:
-                episode = episode._replace(
-                    group=np.asarray(way.source.groups).item(episode.first_row)
-                )
-            ends = {"start": labels[first], "end": labels[last]}
+        for episode in episodes(self._model, blocks, sequences, pause, self.sensor_names_):
+            first, last = order[[episode.first_row, episode.last_row]].tolist()
+            group = None if source.groups is None else source.groups.item(episode.first_row)
+            ends = {"start": labels[first], "end": labels[last], "group": group}
             found.append(episode._replace(**ends, first_row=first, last_row=last))
         return found
 
@@ -259,7 +342,7 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         """Judge the rows that follow those of the last call. A refused call changes nothing.
 
         However the rows are split over calls, the results equal those of `statistics` on all of
-        them. The model learns nothing from them.
+        them, up to rounding. The model learns nothing from them. Concurrent calls take turns.
 
         Parameters
         ----------
@@ -275,37 +358,136 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         Report
             For a row that is not in a table, its `alarm`, `kind` and `score` are single values.
         """
-        if "model_" not in self.__dict__:
+        if "_model" not in vars(self):
             check_is_fitted(self)
-        state = State.fresh(self.model_.process) if new_sequence else self.state_
         x, stamps = live_rows(self, X, times)
-        report, self.state_ = advance(self.model_, state, x, stamps, self.interval_)
-        return report
+        x = blanked(self.missing_marks_, x[:]) if len(self.missing_marks_) else x
+        with lock_of(self):
+            state = State.fresh(self._model) if new_sequence else self._state
+            steps, last = np.ones(len(x), dtype=np.uint8)[: None if x.shape[1:] else 1], np.nan
+            if stamps is not None:
+                clock, last = np.append(state.time, stamps), float(stamps[-1])
+                source = Source(clock, "times", times=clock)
+                steps = steps_between(source, self._timeline.interval, FORGOTTEN)[1:]
+            values, missing, state = advance(self._model, state, x, steps)
+            self._state = State(*state[:-1], last)
+            return self._report(values, missing)
 
-    def _source(self, X: Any, times: Any, groups: Any, *, reset: bool) -> Source:
-        source = series_source(self, X, reset=reset, times=times, groups=groups)
+    def _learn(self, X: Any, first: bool, **per_row: Any) -> SFAMonitor:
+        """Fit a copy to these rows and any earlier ones, and adopt it."""
+        rate = as_number(self.false_alarm_rate, "false_alarm_rate", _RAREST, _COMMONEST)
+        with lock_of(self):
+            draft, earlier = copy.copy(self), None if first else self._normal
+            if not (first or earlier):
+                raise ValueError(
+                    "This monitor was saved by release 0.2, without its training rows, so it "
+                    "cannot accept more. Fit it again, on a list of the old rows and the new ones."
+                )
+            source = draft._without_new_marks(draft._source(X, first, **per_row), earlier)
+            names = fitted_names(draft)
+            if earlier is None:
+                draft._timeline, source, _ = Timeline().arranged(source)
+                needed = windows_needed(source.columns, rate)
+                draft._normal = normal_rows(source, draft._timeline, needed, names)
+                draft._model = train(draft._normal, rate)
+                draft._state = State.fresh(draft._model)
+                draft.sensor_names_ = names or [f"x{i}" for i in range(source.columns)]
+            else:
+                timeline, source, _ = self._timeline.aligned(source)
+                source = diagnosis.with_shelved_filled(self._model, source, timeline.interval)
+                draft._normal = earlier.joined(normal_rows(source, timeline, 1, names))
+                draft._model = train(draft._normal, rate)._replace(shelved=self._model.shelved)
+                draft._state = self._state._replace(memory=np.zeros(len(draft._model.gains)))
+            draft.n_samples_used_ = int(np.count_nonzero(draft._normal.weights))
+            draft.time_step_, draft.offset_ = draft._timeline.time_step, -1.0
+            self.__dict__ = draft.__dict__
+        return self
+
+    def _without_new_marks(self, source: Source, earlier: NormalRows | None) -> Source:
+        """Settle the marks for missing values, and return the rows with NaN in their place."""
+        marks = given_marks(self.missing_values, source.columns)
+        if marks is None:
+            known = self.missing_marks_ if earlier else np.empty((0, source.columns))
+            found = missing_marks(without_marks(source, known), earlier=earlier and earlier.rows)
+            if found.cells:
+                warnings.warn(gap_warning(found.cells, fitted_names(self)), stacklevel=4)
+            marks = np.vstack([known, found.marks])
+        self.missing_marks_ = marks
+        return without_marks(source, marks)
+
+    def _source(self, X: Any, reset: bool, **per_row: Any) -> Source:
+        source = series_source(self, X, reset=reset, **per_row)
         if is_dask(source.x):
             # Each row needs the state after the one before, so there is nothing to distribute.
-            return Source(spooled(source.x), source.name, source.starts, **source.per_row())
-        return source
+            source = Source(spooled(source.x), source.name, source.starts, **source.per_row())
+        # An index counts only if training had times, as `update` cannot guess its interval.
+        timed = reset or self.time_step_ or per_row["times"] is not None
+        return source if timed else replace(source, times=None)
 
-    def _pass(self, X: Any, times: Any, groups: Any) -> _Pass:
+    def _arranged(self, X: Any, times: Any, groups: Any) -> tuple[Source, Array, Array]:
+        """Return new rows in time order, their positions in `X`, and the steps between them."""
         check_is_fitted(self)
-        source = self._source(X, times, groups, reset=False)
-        if times is None and not self.interval_:
-            # An index counts only if training had times, as `update` cannot guess its interval.
-            source.times = None
-        timeline, source, order = Timeline(interval=self.interval_).forward(source).aligned(source)
-        follows, process = steps_between(source, timeline.interval, 2) == 1, self.model_.process
-        blocks = watch(process, State.fresh(process), source.x, source.name, follows)
-        return _Pass(source, np.arange(len(source)) if order is None else order, blocks)
+        source = self._source(X, False, times=times, groups=groups)
+        timeline, source, order = self._timeline.aligned(without_marks(source, self.missing_marks_))
+        steps = steps_between(source, timeline.interval, FORGOTTEN)
+        return source, np.arange(len(source)) if order is None else order, steps
+
+    def _collect(
+        self,
+        X: Any,
+        times: Any,
+        groups: Any,
+        width: int | None,
+        measure: Callable[[Watched], Array],
+    ) -> Array:
+        """Return `width` measures of each row, or one for each sensor, in the order of `X`."""
+        source, order, steps = self._arranged(X, times, groups)
+        table = np.empty((len(order), width or source.columns))
+
+        def keep(seen: Watched) -> None:
+            table[order[seen.rows]] = measure(seen)
+
+        watch_on_threads(self._model, source.x, steps, keep)
+        return table
 
     def _scores(self, X: Any, times: Any, groups: Any) -> Array:
         def measure(seen: Watched) -> Array:
-            report = report_of(self.model_, seen)
-            return np.where(report.alarm | (report.missing == 0), report.score, np.nan)
+            scores = self._report(seen.values, 0).score
+            if seen.missing.any():
+                scores[seen.missing.any(axis=1) & (scores <= 1)] = np.nan
+            return scores[:, None]
 
-        return self._pass(X, times, groups).collect(measure)
+        return self._collect(X, times, groups, 1, measure)[:, 0]
+
+    def _report(self, values: Array, missing: Any) -> Report:
+        return Report(values, self._model.limits, missing, self._model.format_2)
+
+    def _positions(self, sensors: Any) -> Array:
+        check_is_fitted(self)
+        if unknown := [name for name in sensors if name not in self.sensor_names_]:
+            raise ValueError(
+                f"The monitor has no sensor {unknown[0]!r}. Its sensors are "
+                f"{reprlib.repr(self.sensor_names_)}."
+            )
+        return np.array([*map(self.sensor_names_.index, sensors)], dtype=np.intp)
+
+    def _set_shelved(self, sensors: tuple[str, ...], value: bool) -> SFAMonitor:
+        positions = self._positions(sensors)
+        with lock_of(self):
+            shelved = self._model.shelved.copy()
+            shelved[positions] = value
+            if shelved.all():
+                raise ValueError("That would shelve every sensor. Leave at least one to watch.")
+            self._model = self._model._replace(shelved=shelved)
+        return self
+
+    def _labelled(self, X: Any, rows: Array) -> Any:
+        """Give a table the columns of `X` in their order, and its index if pandas holds it."""
+        if (names := column_names(X)) and fitted_names(self):
+            rows = rows[:, column_order(self.sensor_names_, names, "X")]
+        table: Any = frame_like(X, rows) if is_frame(X) else rows
+        is_pandas = type(table) is type(X) and hasattr(type(X), "iloc")
+        return table.set_axis(X.index) if is_pandas else table
 
     def __sklearn_tags__(self) -> Any:
         tags = super().__sklearn_tags__()
@@ -313,31 +495,9 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         return tags
 
 
-def _marks_of_each(values: Any, lengths: list[int]) -> list[Any]:
-    """Return the times or groups of each sequence. Dates keep their time zone."""
-    if values is None:
-        return [None] * len(lengths)
-    flat = flattened(values, lengths)
-    if len(flat) != sum(lengths):
-        raise ValueError("times and groups need one value for each row of X.")
-    if flat is not values and all(np.ndim(entry) for entry in values):
-        return list(values)
-    return _split(getattr(flat, "array", flat), lengths)
-
-
-def _split(values: Any, lengths: list[int]) -> list[Any]:
-    return [values[end - length : end] for length, end in zip(lengths, np.cumsum(lengths))]
-
-
 def _per_sequence(X: Any, rows: Array, wrap: Callable[[Any, Array], Any] | None = None) -> Any:
     """Return a result for a table, or a list of them for several sequences."""
     if not is_sequences(X):
         return wrap(X, rows) if wrap else rows
-    parts = _split(rows, [len(x) for x in X])
+    parts = split(rows, [len(x) for x in X])
     return [*map(wrap, X, parts)] if wrap else parts
-
-
-def _labelled(X: Any, rows: Array) -> Any:
-    """Give a table the columns of `X`, and its index if pandas holds it."""
-    table: Any = frame_like(X, rows) if is_frame(X) else rows
-    return table.set_axis(X.index) if type(table) is type(X) and hasattr(type(X), "iloc") else table

@@ -19,3 +19,7 @@ def plant(rows, columns=6, seed=0, kind="plain", slowest=0.95):
 
 def alarm_rate(monitor, x, **marks):
     return monitor.statistics(x, **marks).alarm.mean()
+
+
+def assert_rounded(found, expected):
+    np.testing.assert_allclose(found, expected, rtol=1e-9, atol=1e-9)

@@ -47,9 +47,33 @@ def test_another_time_step_is_named(logs):
             method(new[::5])
 
 
-def test_shuffled_training_rows_are_named(logs):
-    with pytest.warns(UserWarning, match="Sort the rows by time"):
-        SFAMonitor().fit(logs[0].sample(frac=1, random_state=0))
+def test_shuffled_rows_are_sorted(logs):
+    train, new = logs
+    monitor, shuffled = SFAMonitor().fit(train), new.sample(frac=1, random_state=0)
+    assert_allclose(SFAMonitor().fit(train.sample(frac=1, random_state=0)).limits_, monitor.limits_)
+    scores = pd.Series(monitor.score_samples(shuffled), shuffled.index)
+    assert_allclose(scores.sort_index(), monitor.score_samples(new))
+
+
+def test_a_weak_fault_shows_although_rows_are_skipped():
+    x, times = plant(2600), np.arange(2600)
+    monitor = SFAMonitor().fit(x[:2000], times=times[:2000])
+    x[2000:, 0] += 1.5 * monitor.smallest_offsets_[0]
+    kept = times[2000:][times[2000:] % 6 > 0]
+    report = monitor.statistics(x[kept], times=kept)
+    assert report.alarm.mean() > 0.8
+    assert monitor.statistics(x[kept], groups=kept // 6).alarm.mean() < 0.4
+
+
+def test_a_frozen_sensor_shows_at_half_the_rate_and_through_missing_values(logs):
+    train, new = logs
+    monitor, new = SFAMonitor().fit(train), new[:100].copy()
+    new.iloc[:, 1] = train[1].mean()
+    with pytest.warns(UserWarning, match="usually 120 apart"):
+        assert (monitor.statistics(new[::2])["frozen"][5:] > 1).all()
+    new.iloc[1::2, 1] = np.nan
+    assert_allclose(monitor.statistics(new)["frozen"][::2], np.arange(50) / 4)
+    assert not monitor.statistics(new)["frozen"][1::2].any()
 
 
 @pytest.mark.filterwarnings("error")

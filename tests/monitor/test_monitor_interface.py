@@ -1,15 +1,18 @@
 """The monitor as an estimator: its inputs, missing values, live use and its plot."""
 
 import pickle
+import sys
 import tracemalloc
+from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
 import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
-from plants import alarm_rate, plant
+from plants import alarm_rate, assert_rounded, plant
 from sklearn.exceptions import NotFittedError
 from sklearn.utils import estimator_checks
+from threadpoolctl import threadpool_limits
 
 from sfa_tk.core.monitor import watch
 from sfa_tk.estimators import SFAMonitor
@@ -17,7 +20,11 @@ from sfa_tk.plots import plot_monitor
 
 NAMES = ["flow", "level", "$p$", "heat", "speed", "load"]
 NEEDS_ORDER = dict.fromkeys(
-    ["check_methods_sample_order_invariance", "check_methods_subset_invariance"],
+    [
+        "check_methods_sample_order_invariance",
+        "check_methods_subset_invariance",
+        "check_sample_weight_equivalence_on_dense_data",
+    ],
     "A row is judged together with the rows before it.",
 )
 
@@ -44,12 +51,17 @@ def test_scikit_learn_checks(estimator, check):
     check(estimator)
 
 
-def test_column_names_are_checked():
-    estimator_checks.check_dataframe_column_names_consistency("SFAMonitor", SFAMonitor(0.4))
+def test_columns_are_matched_by_name(new):
+    log = logged(new[:600])
+    monitor, turned = SFAMonitor().fit(log), log.iloc[:, ::-1]
+    assert_allclose(monitor.score_samples(turned), monitor.score_samples(log))
+    assert_allclose(monitor.contributions(turned)[NAMES], monitor.contributions(log))
+    with pytest.raises(ValueError, match="flow"):
+        monitor.predict(log.drop(columns="flow"))
 
 
 @pytest.mark.parametrize("columns", [1, 6, 37])
-def test_live_rows_equal_the_batch_to_the_last_bit(columns, monkeypatch):
+def test_live_rows_equal_the_batch(columns, monkeypatch):
     monkeypatch.setattr(watch, "_BLOCK_CELLS", 2000)
     x = plant(700, 40)[:, :columns]
     monitor, x = SFAMonitor().fit(x[:400]), x[400:]
@@ -60,11 +72,46 @@ def test_live_rows_equal_the_batch_to_the_last_bit(columns, monkeypatch):
         live.append(monitor.update(row))
         if i % 100 == 51:
             monitor = pickle.loads(pickle.dumps(monitor))
-    for field in ("values", "alarm", "kind", "missing", "score"):
+    for field in ("alarm", "kind", "missing"):
         assert_array_equal([getattr(report, field) for report in live], getattr(batch, field))
+    assert_rounded([report.values for report in live], batch.values)
     parts = np.split(x, [1, 2, 3, 4, 51, 140, 141])
     found = [monitor.update(part, new_sequence=part is parts[0]).values for part in parts]
-    assert_array_equal(np.concatenate(found), batch.values)
+    assert_rounded(np.concatenate(found), batch.values)
+
+
+def test_threads_give_the_same_statistics(monitor, new, monkeypatch):
+    monkeypatch.setattr(watch, "_BLOCK_CELLS", 5000)
+    new[200:, 1], new[300:1400, 1], new[1495:1505] = 0.5, np.nan, np.nan
+    expected = monitor.update(new).values
+    with threadpool_limits(2):
+        assert_rounded(monitor.statistics(new).values, expected)
+
+
+def test_concurrent_updates_lose_no_row(monitor, new):
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1e-5)
+    try:
+        with ThreadPoolExecutor(4) as pool:
+            found = sorted(pool.map(lambda _: monitor.update(new[0])["frozen"], range(300)))
+    finally:
+        sys.setswitchinterval(interval)
+    assert_allclose(found, np.arange(300) / 4)
+
+
+def test_a_weight_of_zero_leaves_a_row_out(new):
+    weights = np.full(len(new), 3.0)
+    weights[500:700], new[500:700] = 0, np.nan
+    expected = SFAMonitor().fit(new)
+    new[500:700] = 7.0
+    weighted = SFAMonitor().fit(new, None, weights)
+    assert_rounded(weighted.statistics(new).values, expected.statistics(new).values)
+    weights[:1500] *= 100
+    new[:1500, 0] += 1
+    means = (
+        SFAMonitor().fit(new, sample_weight=weights).compare(new, [f"x{i}" for i in range(6)])[1]
+    )
+    assert_allclose(means[0], np.average(new, axis=0, weights=weights), atol=0.01)
 
 
 def test_a_reused_buffer_and_a_refused_row_change_nothing(monitor, new):
@@ -77,7 +124,7 @@ def test_a_reused_buffer_and_a_refused_row_change_nothing(monitor, new):
             monitor.update([np.inf, *row[1:]], new_sequence=True)
         with pytest.raises(ValueError, match="5 features"):
             monitor.update(row[1:])
-    assert_array_equal(found, monitor.statistics(new[:10]).values)
+    assert_rounded(found, monitor.statistics(new[:10]).values)
 
 
 def test_live_rows_with_names_and_times(new):
@@ -90,7 +137,7 @@ def test_live_rows_with_names_and_times(new):
         lambda i, **start: monitor.update(dict(log.iloc[i]), times=log.index[i], **start).values,
         lambda i, **start: monitor.update(log.to_numpy()[i], times=log.index[i], **start).values,
     ):
-        assert_array_equal([feed(i, new_sequence=i == 0) for i in range(len(log))], expected)
+        assert_rounded([feed(i, new_sequence=i == 0) for i in range(len(log))], expected)
     with pytest.raises(ValueError, match="lacks"):
         monitor.update({"flow": 1.0})
 
@@ -121,16 +168,18 @@ def test_missing_values_and_starts_raise_no_false_alarms(kind):
 
 
 def test_gaps_times_groups_and_lists_agree(new):
-    x, kept = new[:600], np.arange(600) % 200 < 190
+    # These gaps are long enough for the running averages to fade.
+    x, kept = new[:1500], np.arange(1500) % 500 < 190
     pieces, times = np.split(x[kept], 3), np.flatnonzero(kept)
     holed = np.where(kept[:, None], x, np.nan)
-    expected = SFAMonitor().fit(holed)
+    with pytest.warns(UserWarning, match="missing in 930 rows"):
+        expected = SFAMonitor().fit(holed)
     scores = expected.score_samples(holed)[kept]
-    interleaved = np.argsort(times % 200, kind="stable")
+    interleaved = np.argsort(times % 500, kind="stable")
     for X, marks, order in [
         (x[kept], {"times": times}, slice(None)),
         (logged(x)[kept], {}, slice(None)),
-        (x[kept][interleaved], {"groups": times[interleaved] // 200}, interleaved),
+        (x[kept][interleaved], {"groups": times[interleaved] // 500}, interleaved),
         (pieces, {}, slice(None)),
         (np.array(pieces), {}, slice(None)),
     ]:
@@ -205,16 +254,23 @@ def test_the_plot_keeps_a_single_alarm_in_a_long_record(new):
     log.iloc[10:20] = np.nan
     figure = plot_monitor(monitor, log, sensors=3)
     figure.draw_without_rendering()
-    top, *_, bottom, _ = figure.axes
-    assert np.nanmax(top.lines[0].get_ydata()) == min(monitor.statistics(log).score[4001], 1e4)
-    assert bottom.get_yticklabels()[0].get_text() == r"\$p\$"
-    assert bottom.get_xticklabels()[-1].get_text().split() == str(log.index[-1])[:19].split()
+    top, _, first, *others = figure.axes
+    assert (first.get_title("left"), len(others)) == (r"\$p\$", 2)
+    expected, actual = (line.get_ydata() for line in first.lines)
+    assert np.nanmax(actual) == log.iloc[4001, 2] > 10 * np.nanmax(expected)
+    dynamics, missing = (top.lines[i].get_xdata() for i in (1, 3))
+    assert np.abs(dynamics - log.index[4001].asm8).min() < np.timedelta64(4, "m")
+    assert log.index[7] <= missing.min() < missing.max() < log.index[20]
 
 
 def test_what_spoils_the_training_data_is_named(new):
     new[500, 1] = -9999
-    with pytest.warns(UserWarning, match="-9999 at row 501, column 2"):
-        SFAMonitor().fit(new)
+    with pytest.warns(UserWarning, match="-9999 in column 2"):
+        monitor = SFAMonitor().fit(new)
+    assert monitor.predict(new)[500] == 0
+    assert monitor.update(new[500]).kind == "missing"
+    assert SFAMonitor(missing_values=None).fit(new).predict(new)[500] == -1
+    new[500, 1] = 0
     new[::4, 1] = np.nan
     with pytest.warns(UserWarning, match="'level' is missing"):
         SFAMonitor().fit(logged(new))

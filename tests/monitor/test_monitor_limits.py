@@ -6,8 +6,8 @@ from numpy.testing import assert_allclose
 from plants import alarm_rate, plant
 from scipy.signal import lfilter
 
-from sfa_tk.core.monitor import train
-from sfa_tk.core.monitor.limits import joint_limits, unseen_range
+from sfa_tk.core.monitor import normal_rows
+from sfa_tk.core.monitor.memory import running_sums
 from sfa_tk.estimators import SFAMonitor
 
 
@@ -18,7 +18,10 @@ def mean_rate(rows, seeds, rate=0.01, new=1000, **kind):
 
 @pytest.mark.parametrize("kind", ["plain", "heavy", "collinear", "quantised"])
 def test_the_rate_holds_with_few_rows(kind):
-    assert 0.0005 < mean_rate(200, 15, kind=kind) <= 0.015
+    assert mean_rate(200, 15, kind=kind) <= 0.011
+    x = plant(400, kind=kind)
+    x[200:, 0] += 10 * x[:, 0].std()
+    assert alarm_rate(SFAMonitor().fit(x[:200]), x[200:]) > 0.9
 
 
 @pytest.mark.parametrize(("rows", "columns"), [(200, 8), (500, 20)])
@@ -41,8 +44,7 @@ def test_the_rate_is_reached_with_many_rows(kind, rate):
 
 
 def test_a_sample_of_a_long_record_covers_all_of_it(monkeypatch):
-    monkeypatch.setattr(train, "_ALARM_ROWS", 100)
-    monkeypatch.setattr(train, "_RUN_ROWS", 100)
+    monkeypatch.setattr(normal_rows, "MOST_WINDOWS", 2500)
     x = plant(28_000)
     x[np.arange(len(x)) % 2000 >= 1000] *= 2
     assert 0 < alarm_rate(SFAMonitor(0.05).fit(x[:14_000]), x[14_000:]) < 0.075
@@ -64,24 +66,16 @@ def test_a_lone_switch_does_not_alarm_by_rounding():
     assert alarm_rate(SFAMonitor().fit(x), x) == 0
 
 
-def test_independent_statistics_share_the_rate_and_copies_do_not():
-    values = np.random.default_rng(0).exponential(size=(100_000, 4))
-    shares = np.array([1, 2, 3, 4])
-    assert_allclose(joint_limits(values, 0.02, shares), -np.log(0.002 * shares), rtol=0.03)
-    assert_allclose(joint_limits(values[:, [0] * 4], 0.02, np.ones(4)), -np.log(0.02), rtol=0.03)
+def test_the_limits_do_not_depend_on_the_order_or_the_signs_of_the_columns():
+    x = plant(150, 10)
+    other = SFAMonitor().fit(-x[:, ::-1])
+    assert_allclose(other.limits_, SFAMonitor().fit(x).limits_, rtol=1e-5)
 
 
-@pytest.mark.parametrize("run", [1, 10])
-def test_a_power_law_is_extrapolated_beyond_the_data(run):
-    # y exceeds a level with the probability 1 / level², and keeps each value for `run` rows.
-    rng = np.random.default_rng(0)
-    samples = (np.repeat(rng.random(100) ** -0.5, run)[:, None] for _ in range(400))
-    rate = np.mean([joint_limits(y, 0.002, np.ones(1))[0] ** -2 for y in samples])
-    assert 0.001 < rate < 0.003
-
-
-def test_the_allowance_for_unseen_levels_vanishes():
-    assert_allclose(
-        unseen_range(np.array([0.1]), 800, 0.01), (3.169 / 2.576) ** 2, rtol=1e-3
-    )  # Tables of t
-    assert unseen_range(np.array([0.1]), 1_000_000, 0.01) < 1.001
+@pytest.mark.parametrize("rows", [1, 15, 16, 17, 300])
+def test_running_sums_equal_their_recurrence(rows):
+    rng = np.random.default_rng(rows)
+    added, kept, last = rng.normal(size=(rows, 3)), rng.choice([0, 0.5, 0.9], rows), np.ones(3)
+    found = running_sums(added.copy(), kept, last)
+    expected = [last := share * last + row for share, row in zip(kept, added)]
+    assert_allclose(found, expected, atol=1e-12)

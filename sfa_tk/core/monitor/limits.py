@@ -1,96 +1,121 @@
-"""Limits that new rows exceed at a given rate, from the statistics of held-out rows."""
+"""Limits that new rows exceed at a given rate, from stretches that their model has not seen.
+
+A *measure* is the root of one of the five sums of squares, or a channel's running mean or running
+root mean square. Each has its own limit, so that one wild sensor cannot blind the others.
+"""
 
 from __future__ import annotations
 
+import math
+from collections.abc import Sequence
+
 import numpy as np
-from scipy.special import ndtri, stdtrit
+from scipy.special import stdtrit
 
-from sfa_tk.core.inputs.views import Array
+from sfa_tk.core.inputs.views import EPS, Array, Table
+from sfa_tk.core.monitor.memory import NEWEST, compressed, expanded, running_sums
+from sfa_tk.core.monitor.model import RELATION
+from sfa_tk.core.monitor.process import Process
+from sfa_tk.core.monitor.watch import blocks
 
-# A tail is fitted to about so many independent values, or else to this share of all rows.
-_TAIL_VALUES = 10
-_LARGEST_TAIL = 0.25
-# So many rows beyond the limits show well enough how often the statistics alarm together.
-_OVERLAP_ROWS = 30
-# The statistics are of the order of 1. Far below that they are rounding error, which has no tail.
-_NEGLIGIBLE = 1e-3
-# Rounding must not lift a value that recurs exactly, as those of a switch do, over the limit.
-_TIE = 1e-9
-# A limit this many powers of e above its threshold is never reached, and is still finite.
-_OUT_OF_REACH = 100.0
-# With fewer degrees of freedom, Student's t has no variance, and would blind a statistic.
-_LEAST_FREEDOM = 3.0
+# A measure's high quantile is the one that this share of the false alarm rate lies beyond.
+_SHARE = 0.1
+# The common factor that sets the rate is at most 1.5. More would mean that the stretches differ
+# from each other, and no limit could both hold the rate and see a fault.
+_WIDEST = 1.5
+# The means of short stretches are not independent. They get a degree of freedom for each 100 rows.
+_ROWS_PER_FREEDOM = 100
+# The measures are of the order of 1. Far below that they are rounding error.
+_LOWEST = 0.01
 
 
-def joint_limits(values: Array, rate: float, shares: Array) -> Array:
-    """Return a limit for each statistic, such that new rows exceed any of them at this rate.
+def held_out_limits(
+    processes: Sequence[Process], stretches: Sequence[Table], rate: float, span: int
+) -> Array:
+    """Return the limits of all measures, such that new rows exceed any of them at this rate.
 
-    The statistics' own rates add up to more than `rate` as far as their largest values fall on
-    the same rows, which Bonferroni's division would ignore.
+    A limit lies above its measure's median by a factor times the distance to a high quantile. The
+    factor is what the stretches would need, each under the quantiles of the others. It is common
+    to all measures, but at most 1 for the sums, which alone notice a short event.
+
+    The limit is then widened for slow changes. Each stretch's mean is one value of those, so the
+    mean of a new stretch follows Student's t.
 
     Parameters
     ----------
-    values : ndarray of shape (rows, statistics)
-        In time order, and not negative.
+    processes : list of Process
+        Each is learnt without its stretch.
+    stretches : list of Table
+        Consecutive windows of standardised sensors.
     rate : float
-    shares : ndarray of shape (statistics,)
-        Their own rates are in these proportions.
+    span : int
+        The number of rows in the windows.
 
     Returns
     -------
-    ndarray of shape (statistics,)
+    ndarray of shape (5 + 5 * sensors,)
+        For the sums, the means of the three kinds of channel, and the root mean squares of the
+        two kinds of error. They are not compressed.
     """
-    rows, values = len(values), np.maximum(values, _NEGLIGIBLE)
-    places = np.argsort(np.argsort(-values, axis=0, kind="stable"), axis=0) + 1
-    best = (places / shares).min(axis=1)
-    place = np.sort(best)[int(max(rate * rows, min(_OVERLAP_ROWS, _LARGEST_TAIL * rows)))]
-    rates = rate * shares * place / np.count_nonzero(best <= place)
-    return np.array([*map(_limit, values.T, map(_run_length, places.T), rates)])
+    sensors, rows = len(processes[0].errors), sum(map(len, stretches))
+    measures, wander = _measures(processes, stretches)
+
+    def at_least_typical(values: Array) -> Array:
+        # A channel that has been quieter than the others of its kind was probably just lucky.
+        kinds = values[RELATION:].reshape(-1, sensors)
+        return np.append(values[:RELATION], np.maximum(kinds.T, np.median(kinds, axis=1)).T)
+
+    rank = math.ceil(_SHARE * rate * rows)
+    tops = [np.partition(own, -rank)[:, -rank:].copy() for own in measures]
+    medians = at_least_typical(np.median([np.median(own, axis=1) for own in measures], axis=0))
+
+    def reach(tops: list[Array]) -> Array:
+        quantiles = at_least_typical(np.partition(np.hstack(tops), -rank)[:, -rank])
+        return np.maximum(quantiles - medians, EPS)
+
+    needed = []
+    for i, own in enumerate(measures):
+        ratios = (own - medians[:, None]) / reach(tops[:i] + tops[i + 1 :])[:, None]
+        needed.append(np.where(ratios[:RELATION].max(axis=0) > 1, _WIDEST, ratios.max(axis=0)))
+    factor = np.clip(np.quantile(np.concatenate(needed), 1 - rate), 0, _WIDEST)
+    # Rows that would hold few alarms have not shown the tail. That of the sums, which are not
+    # compressed, may be the longer one.
+    tail = 1 + 1 / (rate * span)
+    factors = np.full(len(medians), factor * math.sqrt(tail))
+    factors[:RELATION] = min(factor, 1) * tail
+
+    freedom = np.clip(span / _ROWS_PER_FREEDOM, 2, len(stretches) - 1)
+    # Few sensors can each have a larger share of the rate.
+    share = max(_SHARE, 2 / (2 + sensors))
+    unseen = stdtrit(freedom, share * rate) * np.sqrt(at_least_typical(wander))
+    return np.maximum(np.hypot(medians + factors * reach(tops), unseen), _LOWEST)
 
 
-def unseen_range(deltas: Array, rows: int, rate: float) -> Array:
-    """Return for each feature the factor on its square for the levels that it has yet to reach.
+def _measures(
+    processes: Sequence[Process], stretches: Sequence[Table]
+) -> tuple[list[Array], Array]:
+    """Return each stretch's measures (rows) over time, and the variance of their slow parts.
 
-    Held-out rows cannot show a range that the whole record misses. A feature whose mean squared
-    step is δ has about rows × δ / 4 independent values, and half as many are assumed, because it
-    was chosen for its slowness. Its new values then follow Student's t. The factor is the squared
-    ratio of that quantile to the normal one. It tends to 1 as the rows grow in number.
+    That variance is the mean square of the stretches' means. The averages run on through every
+    gap, so that short training sequences give limits that hold on long ones.
     """
-    freedom = np.maximum(rows * deltas / 8, _LEAST_FREEDOM)
-    return (stdtrit(freedom, rate / 2) / ndtri(rate / 2)) ** 2
-
-
-def _limit(y: Array, memory: float, rate: float) -> float:
-    """Return the level that one statistic will exceed at this rate, on average over data sets.
-
-    Above a threshold u, take log(y / u) to be exponential (Hill, 1975). That is exact for a
-    power law, and errs on the safe side for lighter tails. If k independent excesses have the
-    mean m, a new one exceeds z with the probability (1 + z / (k m))^-k. Unlike exp(-z / m), this
-    allows for the error of m. As the rows grow in number, u closes in on the limit, and the
-    assumption about the tail ceases to matter.
-    """
-    rows = len(y)
-    count = int(max(2 * rate * rows, min(_TAIL_VALUES * memory, _LARGEST_TAIL * rows)))
-    count = min(count, rows - 1)
-    ordered = np.sort(y)[::-1]
-    threshold = ordered[count]
-    mean_excess = np.log(ordered[:count] / threshold).mean()
-    run = _run_length(y > threshold)
-    independent = max(count / run, 1.0)
-    # Of n independent values, a new one exceeds the (k + 1)th largest (k + 1) / (n + 1) times.
-    beyond = (count + run) / (rows + run)
-    excess = mean_excess * independent * ((beyond / rate) ** (1 / independent) - 1)
-    return float(threshold * np.exp(min(excess, _OUT_OF_REACH) + _TIE))
-
-
-def _run_length(y: Array) -> float:
-    """Return how many consecutive values are worth one independent value.
-
-    This is the sum of the autocorrelations at all lags on both sides, up to the first that is
-    not positive.
-    """
-    spectrum = np.fft.rfft(y - y.mean(), 2 * len(y))
-    covariances = np.fft.irfft(np.abs(spectrum) ** 2)[: len(y)]
-    if covariances[0] == 0:
-        return 1.0
-    return float(2 * covariances[: np.argmax(covariances <= 0)].sum() / covariances[0] - 1)
+    sensors, members = len(processes[0].errors), np.eye(RELATION)[processes[0].owners]
+    memory, measures, wander = np.zeros(5 * sensors), [], []
+    for process, stretch in zip(processes, stretches):
+        own = np.empty((RELATION + len(memory), len(stretch)), dtype=np.float32)
+        summed_mean, channel_mean = np.zeros((2, 3 * sensors))
+        for rows in blocks(len(stretch), len(own)):
+            windows = stretch[rows] - process.mean
+            summed, terms = windows @ process.summed.T, compressed(windows @ process.channels.T)
+            summed_mean += summed.sum(axis=0) / len(stretch)
+            channel_mean += terms.sum(axis=0) / len(stretch)
+            added = NEWEST * np.hstack([terms, terms[:, sensors:] ** 2])
+            averages = running_sums(added, np.full(len(added), 1 - NEWEST), memory)
+            memory = averages[-1]
+            own[:, rows] = np.hstack([summed**2 @ members, np.abs(averages)]).T
+        for squares in (own[:RELATION], own[-2 * sensors :]):
+            np.sqrt(squares, out=squares)
+        own[RELATION:] = expanded(own[RELATION:])
+        measures.append(own)
+        wander.append([*summed_mean**2 @ members, *channel_mean**2, *channel_mean[sensors:] ** 2])
+    return measures, np.mean(wander, axis=0)

@@ -2,190 +2,166 @@
 
 from __future__ import annotations
 
-import math
-import warnings
-from collections.abc import Sequence
 from functools import reduce
 
 import numpy as np
+from scipy.linalg import null_space
 
-from sfa_tk.core.engine.accumulate import accumulate, input_moments
-from sfa_tk.core.engine.graphs import Graph
+from sfa_tk.core.algorithm import SlowSums
 from sfa_tk.core.engine.moments import Moments
-from sfa_tk.core.engine.outliers import farthest_outlier, report_outlier
-from sfa_tk.core.engine.timeline import Timeline, Usage, ages
-from sfa_tk.core.engine.whitening import whiten
-from sfa_tk.core.inputs.clock import steps_between
+from sfa_tk.core.engine.whitening import Whitening, whiten
 from sfa_tk.core.inputs.source import Source
-from sfa_tk.core.inputs.tables import complete_rows, scan_blocks
-from sfa_tk.core.inputs.views import Array, Delayed, Mapped, Subset, Table
+from sfa_tk.core.inputs.views import Array, Table
 from sfa_tk.core.monitor.diagnosis import isolation_map, relation_map
-from sfa_tk.core.monitor.limits import joint_limits, unseen_range
-from sfa_tk.core.monitor.model import (
-    DRIFT,
-    FROZEN,
-    RELATION,
-    SPREAD,
-    T2,
-    TE2,
-    WINDOW,
-    Monitor,
-    Process,
-    State,
-)
-from sfa_tk.core.monitor.process import Sensors, exact_relations, learn_process, slowness
-from sfa_tk.core.monitor.watch import blocks, statistics
+from sfa_tk.core.monitor.limits import held_out_limits
+from sfa_tk.core.monitor.memory import NEWEST, compressed
+from sfa_tk.core.monitor.model import CHANNEL_KINDS, RELATION, WINDOW, Monitor
+from sfa_tk.core.monitor.normal_rows import NormalRows, windows_of
+from sfa_tk.core.monitor.process import Process, learn_process
+from sfa_tk.core.monitor.watch import blocks
 
-# Shorter folds lie too close to their neighbours to be news. Longer ones leave a worse model.
-_FOLDS = 7
-# The limits are set on enough rows to hold so many alarms, but memory bounds their number.
-_ALARM_ROWS = 2000
-_MOST_ROWS = 1_000_000
-# Those rows are taken in runs that are far longer than the memory of the running averages.
-_RUN_ROWS = 1000
-# Spread responds to every kind of lasting fault, so it may spend more of the rate than the others.
-_SPREAD_SHARE = 3
-# The averaged errors grow with about this power of an unseen range, in simulations of slow sources
-# under measurement noise.
-_LEAK = 0.2
-# A sensor is frozen once it has kept its value so many times longer than it ever did in training.
-_PATIENCE = 4
-# That is known only if the training rows would hold its longest rest so many times.
-_RESTS = 20
+# Shorter stretches lie too close to their neighbours to be news. Longer ones leave a worse model.
+_STRETCHES = 5
+# A window whose prediction error is eight times the median is a spike. It counts for the limits,
+# but not for the model, whose variances it would swamp.
+_SPIKE = 8.0
+# A stretch shows another state if a sensor's root mean square is eight deviations of the others.
+_ANOTHER = 8.0
+# Missing values are filled in by a model with next to no noise, so that they break no relation.
+_FILL_NOISE = 1e-9
+# A counter has moved at least ten times, and has been reset at most once in 1,000 moves.
+_COUNTS, _RESETS = 10, 1e-3
+# A sensor is frozen once it has kept its value four times longer than it ever did in training.
+# That is known only if the training rows would hold its longest rest 20 times.
+_PATIENCE, _RESTS = 4, 20
+# A relation is broken beyond ten times what rounding explains, and this share of a deviation.
+_ROUNDING_MARGIN, _LEAST_BREAK = 10, 1e-4
+# A constant may come back in single precision. Zero has no scale, and tolerates next to nothing.
+_SINGLE_EPS, _ZERO = float(np.finfo(np.float32).eps), 1e-30
 
 
-def _rows_needed(sensors: int, rate: float) -> int:
-    """Return the fewest complete windows from which a monitor is of any use.
-
-    Each fold's model needs clearly more rows than sensors. A rarer alarm needs more rows too, but
-    not in proportion, because the tail is extrapolated.
-    """
-    return max(2 * (sensors + 1), math.ceil(5 / math.sqrt(rate)))
-
-
-def _usable_rows(
-    source: Source, timeline: Timeline, rate: float, names: Sequence[str] | None
-) -> Array:
-    """Tell for each row whether it ends a complete window, and insist that enough do."""
-    steps = steps_between(source, timeline.interval, 2)
-    usable = ages(complete_rows(source.x, source.name), steps) >= WINDOW - 1
-    count, needed = np.count_nonzero(usable), _rows_needed(source.columns, rate)
-    if 2 * count >= len(source) and count >= needed:
-        return usable
-    # A window is a pair of rows with their delays.
-    pairs = timeline._replace(delays=WINDOW - 2)
-    loss = Usage.of(pairs.linked(source)).complaint(names, pairs.history)
-    if count < needed:
-        raise ValueError(
-            f"A monitor of {source.columns} sensors with a false_alarm_rate of {rate:g} needs at "
-            f"least {needed + WINDOW - 1} consecutive rows without a missing value, and "
-            f"{WINDOW - 1} more for each gap or further sequence. X has {len(source)} samples, "
-            f"which count as {count and count + WINDOW - 1}. {loss or 'Pass more normal rows.'}"
-        )
-    if loss:
-        warnings.warn(loss, stacklevel=4)
-    return usable
-
-
-def train(
-    source: Source, timeline: Timeline, rate: float, names: Sequence[str] | None
-) -> tuple[Monitor, int]:
+def train(normal: NormalRows, rate: float) -> Monitor:
     """Fit a monitor to normal rows.
 
     Parameters
     ----------
-    source : Source
-        In memory, and arranged by `timeline`.
-    timeline : Timeline
+    normal : NormalRows
     rate : float
         The share of new normal rows that may raise an alarm.
-    names : list of str or None
-        What messages call the columns.
 
     Returns
     -------
-    monitor : Monitor
-    rows : int
-        How many rows it has learnt from.
+    Monitor
     """
-    usable = _usable_rows(source, timeline, rate, names)
-    x, name, ends = source.x, source.name, np.flatnonzero(usable)
-    counted = Source(x, name, weights=usable)
-    moments = accumulate(counted, None, Graph()).signal
-    white = whiten(moments, source.eps, name)
-    # A glitch that passes for normal would hide the faults of its sensor.
-    outlier = farthest_outlier(counted, white.deviations**2, 1)
-    report_outlier(outlier, 1, len(ends), len(white.W), int(np.count_nonzero(white.deviations)))
-    sensors = Sensors(white, exact_relations(white, source.eps), _patience(x))
+    ends = np.flatnonzero(normal.weights)
+    weights = normal.weights / normal.weights[ends].mean()
+    counters = _counters(normal.rows[ends] - normal.rows[ends - 1])
+    rows = np.where(counters, 0.0, normal.rows)
+    if counters.any() and not np.ptp(rows, axis=0).any():
+        raise ValueError(
+            "Every column of X is constant, or only rises or only falls like a counter. A counter "
+            "has no normal level. Pass its differences instead."
+        )
+    white = whiten(_moments(rows, weights), normal.eps, "X")
+    varies = white.deviations > 0
+    rows = (rows - white.mean)[:, varies] / white.deviations[varies]
 
-    # Sums of whitened rows keep the small prediction errors of nearly collinear sensors.
-    whitened = Mapped(x, lambda rows: (rows - white.mean) @ white.W.T, len(white.W))
-    folds = np.array_split(ends, _FOLDS)
-    parts = [input_moments(_windows(whitened, fold), name) for fold in folds]
+    stretches = np.array_split(ends, _STRETCHES)
+    weights[ends] *= ~_spikes(windows_of(rows, ends), weights[ends])
+    parts = [_moments(windows_of(rows, own), weights[own]) for own in stretches]
     whole = reduce(Moments.merge, parts)
-    deltas, slow = slowness(white, whole)
-    process = learn_process(sensors, whole, slow, wary=True)
-    rests = (reduce(Moments.merge, parts[:i] + parts[i + 1 :]) for i in range(_FOLDS))
-    # A fold is too short to show what a chance pull costs in the long run. So the folds' models
-    # keep it, and the limits allow for the part of it that the final model has failed to drop.
-    held_out = [learn_process(sensors, rest, slow, wary=False) for rest in rests]
+    process = learn_process(whole)
+    process = process._replace(surprise=learn_process(whole, noise=_FILL_NOISE).surprise)
+    others = (reduce(Moments.merge, parts[:i] + parts[i + 1 :]) for i in range(_STRETCHES))
+    held_out = [
+        process if _is_another_state(own, rest) else learn_process(rest, process.slow)
+        for own, rest in zip(parts, others)
+    ]
+    limits = held_out_limits(
+        held_out, [windows_of(rows, own) for own in stretches], rate, len(rows)
+    )
 
-    stride = math.ceil(len(ends) / min(_ALARM_ROWS / rate, _MOST_ROWS))
-    samples = [_windows(x, fold[np.arange(len(fold)) // _RUN_ROWS % stride == 0]) for fold in folds]
-    # What moves in one fold alone is invisible to that fold's model, but not to the final one.
-    values = np.maximum(_statistics(held_out, samples), _statistics([process] * _FOLDS, samples))
-    limits = _limits(values, rate, deltas, slow, len(ends))
-    monitor = Monitor(process, limits, isolation_map(white), relation_map(white, sensors.relations))
-    return monitor, len(ends)
-
-
-def _limits(values: Array, rate: float, deltas: Array, slow: int, rows: int) -> Array:
-    """Return the limits of all statistics. Those of `relation` and `frozen` are 1 by design."""
-    shares = (values.max(axis=0) > 0).astype(np.float64)
-    shares[[RELATION, FROZEN]], shares[SPREAD] = 0, _SPREAD_SHARE
-    limits, learnt = np.ones(len(shares)), shares > 0
-    # An average of clipped squares has no heavy tail, so a power law is fitted to its exponential.
-    values[:, SPREAD] = np.exp(values[:, SPREAD])
-    limits[learnt] = joint_limits(values[:, learnt], rate, shares[learnt])
-    limits[SPREAD] = np.log(limits[SPREAD])
-    factors = unseen_range(deltas, rows, rate / shares.sum())
-    limits[T2] *= factors[:slow].mean()
-    # The fast features and the prediction errors are never quite free of the slow levels.
-    limits[TE2] *= factors.mean()
-    limits[[DRIFT, SPREAD]] *= np.median(factors[:slow]) ** _LEAK
-    return limits
+    # The allowance is a little above a whole number, so that rounding decides no alarm.
+    allowed = _PATIENCE * (normal.rests + 1) * (1 + 1e-9)
+    repeat_gains = (_RESTS * normal.rests <= normal.seen) / allowed
+    relations = _exact_relations(white, normal.eps) * ~counters
+    return _assembled(process, limits, white, relations, repeat_gains)
 
 
-def _windows(x: Table, ends: Array) -> Table:
-    return Subset(Delayed(x, WINDOW - 1, 1), ends)
+def _moments(x: Table, weights: Array) -> Moments:
+    return SlowSums().add(Source(x, "X", weights=weights)).sums.signal
 
 
-def _statistics(processes: Sequence[Process], samples: Sequence[Table]) -> Array:
-    """Return the statistics of each sample under its process.
+def _is_another_state(stretch: Moments, others: Moments) -> bool:
+    """Tell whether some sensor lies far outside all that the other stretches show.
 
-    The averages run on through every gap, so that short training sequences give limits that
-    hold on long ones.
+    Their model would fail there in every sensor, and lift every limit.
     """
-    memory, found = State.fresh(processes[0]).memory, []
-    for process, sample in zip(processes, samples):
-        for rows in blocks(process, len(sample)):
-            windows = sample[rows]
-            outputs = (windows - process.mean) @ process.weights
-            continues = np.ones(len(windows), dtype=bool)
-            values, memories = statistics(process, windows, outputs, memory, continues)
-            memory = memories[-1]
-            found.append(values)
-    return np.concatenate(found)
+    squares = stretch.scatter.diagonal() + stretch.n * (stretch.mean - others.mean) ** 2
+    return bool((squares * others.n > _ANOTHER**2 * stretch.n * others.scatter.diagonal()).any())
 
 
-def _patience(x: Table) -> Array:
-    """Return how often each sensor may repeat its value before it counts as frozen."""
-    last = np.full((1, x.shape[1]), np.nan)
-    run = longest = np.zeros(x.shape[1], dtype=np.intp)
-    for rows in scan_blocks(x):
-        block = np.concatenate([last, x[rows]])
-        numbers = np.arange(1, len(block))[:, None]
-        changes = np.where(block[1:] == block[:-1], -run, numbers)
-        runs = numbers - np.maximum.accumulate(changes, axis=0)
-        last, run, longest = block[-1:], runs[-1], np.maximum(longest, runs.max(axis=0))
-    return np.where(_RESTS * longest > len(x), np.inf, _PATIENCE * (longest + 1))
+def _counters(steps: Array) -> Array:
+    """Tell for each sensor whether it counts up or down, and so never returns to its levels."""
+    fewer, more = np.sort([(steps > 0).sum(axis=0), (steps < 0).sum(axis=0)], axis=0)
+    return (more >= _COUNTS) & (fewer <= _RESETS * more)
+
+
+def _spikes(windows: Table, weights: Array) -> Array:
+    """Tell for each window whether a model of all of them predicts it far worse than most."""
+    process = learn_process(_moments(windows, weights))
+    errors = ((windows[rows] - process.mean) @ process.errors.T for rows in blocks(*windows.shape))
+    sizes = np.concatenate([np.linalg.norm(block, axis=1) for block in errors])
+    return sizes > _SPIKE * np.median(sizes)
+
+
+def _exact_relations(white: Whitening, eps: Array) -> Array:
+    """Return what whitening dropped: constant sensors, and combinations that are constant.
+
+    Both are functions of a centred row, one per row, that stay below 1 unless they are broken.
+    """
+    varies = white.deviations > 0
+    deviations = white.deviations[varies]
+    tolerances = np.maximum(2 * np.maximum(eps, _SINGLE_EPS) * np.abs(white.mean), _ZERO)
+    dropped = null_space((white.DW[varies] / deviations[:, None] / np.sqrt(white.variances)).T).T
+    rounding = np.sqrt(dropped**2 @ (white.errors[varies] / deviations**2))
+    margins = np.maximum(_ROUNDING_MARGIN * rounding, _LEAST_BREAK)
+    dependences = dropped / margins[:, None] / deviations @ np.eye(len(varies))[varies]
+    return np.vstack([np.diag(1 / tolerances)[~varies], dependences])
+
+
+def _assembled(
+    process: Process, limits: Array, white: Whitening, relations: Array, gains: Array
+) -> Monitor:
+    """Express a process and its limits in the columns and the units of the input."""
+    varies = white.deviations > 0
+    chosen = np.eye(len(varies))[varies]
+    standardise = np.kron(np.eye(WINDOW), chosen / white.deviations[varies, None])
+    spread_out = np.kron(np.eye(CHANNEL_KINDS), chosen.T)
+    weights = [
+        process.summed @ standardise,
+        np.kron(np.eye(1, WINDOW), relations),
+        spread_out @ process.channels @ standardise,
+    ]
+    owners = [*process.owners, *[RELATION] * len(relations), *[-1] * len(spread_out)]
+    members = np.equal.outer(owners, np.arange(RELATION + 1)).astype(np.float64)
+    # Each row of the window has its own mean, which gives the prediction its intercept.
+    mean = white.mean + process.mean.reshape(WINDOW, -1) @ chosen * white.deviations
+
+    # Drift and spread take the limits of a typical sensor's part in the joint error. The gains
+    # scale every channel to those. The levels have no limit for their squares.
+    own = compressed(limits[RELATION:]).reshape(-1, len(chosen))
+    means, squares = own[:CHANNEL_KINDS], own[CHANNEL_KINDS:] ** 2
+    drift, spread = np.median(means[-1]), np.median(squares[-1])
+    scales = np.vstack([drift / means, np.zeros(len(chosen)), spread / squares]) @ chosen
+    return Monitor(
+        mean.ravel(),
+        np.vstack(weights).T.copy(),
+        members,
+        np.append(NEWEST * scales, gains),
+        standardise.T @ process.surprise.T,
+        np.append(limits[:RELATION] ** 2, [1.0, drift, spread, 1.0]),
+        isolation_map(white),
+        relation_map(white, relations),
+        np.zeros(len(varies), dtype=bool),
+    )

@@ -1,168 +1,219 @@
-"""The statistics of new rows, one at a time or in blocks, with the same result to the last bit.
-
-BLAS rounds a row differently when it is part of a matrix product. So every product here is that
-of one row with a matrix, and `FeatureMap.apply` is of no use.
-"""
+"""The statistics of new rows, in blocks or one at a time, with the same result up to rounding."""
 
 from __future__ import annotations
 
 import math
-from collections.abc import Iterator
-from typing import NamedTuple
+from collections.abc import Callable, Iterator
+from itertools import chain
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sfa_tk.core.inputs.tables import refuse_overflow, row_blocks
-from sfa_tk.core.inputs.views import Array, Table
-from sfa_tk.core.monitor.model import WINDOW, Process, State
+from sfa_tk.core.inputs.views import Array, Delayed, Table
+from sfa_tk.core.monitor.memory import (
+    BEND,
+    FORGOTTEN,
+    NEWEST,
+    SPAN,
+    compressed,
+    repeats,
+    running_sums,
+)
+from sfa_tk.core.monitor.model import WINDOW, Monitor, State
+from sfa_tk.core.runtime.threads import share
 
-# A running average gives this weight to the newest row. A longer memory would find weaker faults,
-# but a few hundred training rows would hold too few independent values to set its limit.
-NEWEST = 0.1
-# Errors enter the averages cut to so many deviations, so one spike raises no lasting alarm.
-CLIP = 3.0
-# A block's temporaries hold about so many numbers each, and stay in the cache.
+# In a step without any value, an average keeps this share of itself. It fades half as fast as
+# usual, so that a logger that skips rows costs little sensitivity.
+_FADE = 1 - NEWEST / 2
+# A block's temporaries hold about this many numbers each, and stay in the cache.
 _BLOCK_CELLS = 1 << 17
 
 
 class Watched(NamedTuple):
-    """A block of rows, as the monitor saw it."""
+    """A block of rows, as the monitor saw it. Each array has a row for each of them."""
 
+    rows: slice
     values: Array
     """The statistics. NaN for a row without any value."""
+    readings: Array
+    """The sensor values as they were given."""
     missing: Array
-    """True for each sensor value that is missing."""
+    """True for each value that is missing, unless its sensor is shelved."""
     centred: Array
-    """The rows less their mean, with what is missing filled in."""
+    """The rows less their mean. What is missing, frozen or shelved is filled in."""
     outputs: Array
-    memories: Array
+    averages: Array
+    """The channels' running means, and then their running mean squares."""
+    frozen: Array
+    """Each sensor's repeats, as a share of what is allowed."""
     state: State
     """After the last row."""
 
 
-def watch_row(
-    process: Process, state: State, row: Array, time: float
-) -> tuple[Array, State] | None:
-    """Return a row's statistics and the next state, or None if its window is not complete."""
+def advance(monitor: Monitor, state: State, x: Table, steps: Array) -> tuple[Array, Any, State]:
+    """Return the statistics of rows that arrive live, their missing values, and the next state.
+
+    A single row is 1-D, and so are its results. The parameters are those of `watch`.
+    """
+    single = len(x.shape) == 1
+    if single and steps[0] == 1 and (found := _watch_row(monitor, state, x[:])):
+        return found[0], 0, found[1]
+    values, missing = [], []
+    for seen in watch(monitor, state, x[:][None] if single else x, steps):
+        values.append(seen.values)
+        missing.append(seen.missing.sum(axis=1))
+    rows = 0 if single else slice(None)
+    return np.concatenate(values)[rows], np.concatenate(missing)[rows], seen.state
+
+
+def _watch_row(monitor: Monitor, state: State, row: Array) -> tuple[Array, State] | None:
+    """Return the statistics of the next row and the state, or None if a value must be filled in."""
     window = np.concatenate((row, state.history))
-    if not math.isfinite(np.vdot(window, window)):
+    if not math.isfinite(np.vdot(window, window)) or monitor.shelved.any():
         return None
-    outputs = (window - process.mean) @ process.weights
-    kept, added = _memory_terms(process, window, outputs)
-    memory = state.memory * kept + added
-    values = np.concatenate(((outputs * outputs) @ process.members, _peaks(process, memory)))
-    return values, State(window[: -len(row)], memory, time)
+    sensors, channels = monitor.sensors, monitor.channels
+    outputs = (window - monitor.mean) @ monitor.weights
+    terms, same = _terms(monitor, outputs), row == state.known
+    memory = state.memory * (1 - NEWEST)
+    memory[-sensors:] = state.memory[-sensors:] * same
+    memory += np.concatenate((terms, terms * terms, same)) * monitor.gains
+    peaks = np.maximum.reduceat(np.abs(memory), (0, channels, 2 * channels))
+    if peaks[-1] > 1:
+        return None
+    values = np.concatenate(((outputs * outputs) @ monitor.members, peaks))
+    return values, State(window[:-sensors], memory, window[:sensors])
 
 
-def watch(
-    process: Process, state: State, x: Table, name: str, follows: Array
-) -> Iterator[tuple[slice, Watched]]:
+def watch(monitor: Monitor, state: State, x: Table, steps: Array) -> Iterator[Watched]:
     """Go through the rows of `x` in blocks.
 
     Parameters
     ----------
-    process : Process
+    monitor : Monitor
     state : State
         Before the first row.
-    x : Table
+    x : Table of shape (rows, sensors)
         NaN marks a missing value.
-    name : str
-        What error messages call `x`.
-    follows : ndarray of bool
-        Whether each row directly follows the one before it. If not, the monitor starts afresh.
+    steps : ndarray of shape (rows,)
+        How many steps each row comes after the one before. `FORGOTTEN` starts a new sequence.
 
     Yields
     ------
-    rows : slice
-    watched : Watched
+    Watched
     """
-    for rows in blocks(process, len(x)):
-        block = np.asarray(x[rows], dtype=np.float64)
-        missing = np.isnan(block)
-        present = np.where(missing, 0.0, block)
-        if not math.isfinite(np.vdot(present, present)):
-            refuse_overflow(x, name, gaps=True)
-        blank = missing.all(axis=1)
-        continues = follows[rows] & ~blank
-        windows = _windows(block, state.history, continues)
-        centred = _completed(process, windows - process.mean)
-        outputs = _each_row(centred, process.weights)
-        values, memories = statistics(process, windows, outputs, state.memory, continues)
-        values[blank] = np.nan
-        state = State(windows[-1, : -process.sensors].copy(), memories[-1].copy())
-        centred = centred[:, : process.sensors]
-        yield rows, Watched(values, missing, centred, outputs, memories, state)
+    for rows in blocks(len(x), len(monitor.members)):
+        seen = _watch_block(monitor, state, x, steps, rows)
+        state = seen.state
+        yield seen
 
 
-def blocks(process: Process, rows: int) -> list[slice]:
-    """Cut so many rows into slices that are quick to work on."""
-    return row_blocks(rows, 1 + _BLOCK_CELLS // len(process.members))
+def watch_on_threads(
+    monitor: Monitor, x: Table, steps: Array, keep: Callable[[Watched], None]
+) -> None:
+    """Call `keep` for each block that `watch` would yield from a fresh state, in any order."""
+
+    def work(own: Iterator[slice]) -> None:
+        first = next(own, slice(0, 1))
+        # The averages need only the last rows before this thread's, but a run of repeats may be
+        # as long as the log.
+        state, warm = State.fresh(monitor), max(first.start - 2 * FORGOTTEN, 0)
+        for rows in blocks(warm, monitor.sensors):
+            counts, known = _repeats(monitor, state, x[rows], steps[rows])
+            memory = np.append(state.memory[: -monitor.sensors], counts[-1])
+            state = State(state.history, memory, known)
+        if first.start:
+            state = _watch_block(monitor, state, x, steps, slice(warm, first.start)).state
+        for rows in chain([first], own):
+            seen = _watch_block(monitor, state, x, steps, rows)
+            state = seen.state
+            keep(seen)
+
+    share(work, blocks(len(x), len(monitor.members)))
 
 
-def statistics(
-    process: Process, windows: Array, outputs: Array, memory: Array, continues: Array
-) -> tuple[Array, Array]:
-    """Return the statistics of consecutive windows, and the memory after each."""
-    kept, memories = _memory_terms(process, windows, outputs)
-    kept[~continues] = 0.0
-    for share, added in zip(kept, memories):
-        added += memory * share
-        memory = added
-    sums = _each_row(outputs * outputs, process.members)
-    return np.concatenate((sums, _peaks(process, memories)), axis=1), memories
+def blocks(rows: int, columns: int) -> list[slice]:
+    """Cut the rows of a table into slices that are quick to work on."""
+    return row_blocks(rows, SPAN * (1 + _BLOCK_CELLS // (SPAN * columns)))
 
 
-def _each_row(rows: Array, matrix: Array) -> Array:
-    return (rows[:, None, :] @ matrix)[:, 0]
+def _watch_block(monitor: Monitor, state: State, x: Table, steps: Array, rows: slice) -> Watched:
+    readings, steps = np.asarray(x[rows], dtype=np.float64), steps[rows]
+    sensors, channels = monitor.sensors, monitor.channels
+    unknown = np.isnan(readings) | monitor.shelved
+    if not math.isfinite(np.square(np.where(unknown, 0.0, readings)).sum()):
+        refuse_overflow(x, "X", gaps=True)
+    missing = unknown & ~monitor.shelved
+    blank = unknown.all(axis=1) if unknown.any() else unknown[:, 0].copy()
+    counts, known = _repeats(monitor, state, readings, steps)
+    frozen = counts * ~unknown
+    if not monitor.format_2:
+        # A frozen sensor says nothing about the process, and must not hide what the others say.
+        unknown |= frozen > 1
+
+    kept = np.where(blank, _FADE, 1 - NEWEST) * _FADE ** (steps - 1.0) * (steps < FORGOTTEN)
+    broken = (steps != 1) | blank
+    if monitor.format_2:
+        kept[broken] = 0.0
+    windows = _windows(np.where(unknown, np.nan, readings), state.history, broken)
+    history = windows[-1, :-sensors].copy()
+    windows -= monitor.mean
+    outputs = completed(monitor, windows) @ monitor.weights
+    terms = _terms(monitor, outputs)
+    added = np.concatenate((terms, terms * terms), axis=1)
+    added *= monitor.gains[:-sensors]
+    averages = running_sums(added, kept, state.memory[:-sensors])
+
+    peaks = np.maximum.reduceat(np.abs(averages), (0, channels), axis=1)
+    longest = frozen.max(axis=1) if frozen.any() else frozen[:, 0]
+    values = np.column_stack([(outputs * outputs) @ monitor.members, peaks, longest])
+    values[blank] = np.nan
+    state = State(history, np.append(averages[-1], counts[-1]), known)
+    centred = windows[:, :sensors]
+    return Watched(rows, values, readings, missing, centred, outputs, averages, frozen, state)
 
 
-def _memory_terms(process: Process, windows: Array, outputs: Array) -> tuple[Array, Array]:
-    """Return the share of each entry of the memory that stays, and what is added to it."""
-    sensors, channels = process.sensors, process.channels
-    errors = np.minimum(np.maximum(outputs[..., -channels:], -CLIP), CLIP)
-    repeats = windows[..., :sensors] == windows[..., sensors : 2 * sensors]
-    kept = np.concatenate((errors, errors * errors, repeats), axis=-1)
-    added = kept * process.gains
-    kept[..., :-sensors] = 1 - NEWEST
-    return kept, added
+def _terms(monitor: Monitor, outputs: Array) -> Array:
+    """Return the channels as they enter the averages."""
+    channels = outputs[..., -monitor.channels :]
+    return channels.clip(-BEND, BEND) if monitor.format_2 else compressed(channels)
 
 
-def _peaks(process: Process, memories: Array) -> Array:
-    """Return drift, spread and frozen: the largest entry of each part of the memory."""
-    channels = process.channels
-    return np.maximum.reduceat(np.abs(memories), (0, channels, 2 * channels), axis=-1)
+def _repeats(monitor: Monitor, state: State, block: Array, steps: Array) -> tuple[Array, Array]:
+    restarts = steps != 1 if monitor.format_2 else steps == FORGOTTEN
+    start, gains = state.memory[-monitor.sensors :], monitor.gains[-monitor.sensors :]
+    return repeats(block, restarts, state.known, start, gains, not monitor.format_2)
 
 
-def _windows(block: Array, history: Array, continues: Array) -> Array:
-    """Put each row beside the rows before it, as far as they belong to its stretch."""
+def _windows(block: Array, history: Array, broken: Array) -> Array:
+    """Put each row beside the two before it, with NaN for those that lie before a gap."""
     sensors = block.shape[1]
-    windows = np.empty((len(block), WINDOW * sensors))
-    windows[:, :sensors] = block
-    windows[0, sensors:] = history
-    for start in range(sensors, WINDOW * sensors, sensors):
-        earlier = windows[:, start : start + sensors]
-        earlier[1:] = windows[:-1, start - sensors : start]
-        earlier[~continues] = np.nan
+    rows = np.concatenate([history.reshape(-1, sensors)[::-1], block])
+    windows = Delayed(rows, WINDOW - 1, 1)[WINDOW - 1 :]
+    windows[broken, sensors:] = np.nan
+    windows[1:][broken[:-1], 2 * sensors :] = np.nan
     return windows
 
 
-def _completed(process: Process, centred: Array) -> Array:
-    """Fill each NaN with its likeliest value, given the rest of the window. Works in place.
+def completed(monitor: Monitor, centred: Array) -> Array:
+    """Fill each NaN in centred windows with its likeliest value, given the rest. Works in place.
 
     For a Gaussian process this is the conditional mean. It varies less than the value that it
-    stands for, so the limits hold for missing sensors and for the first rows of a stretch.
+    stands for, so the limits hold for missing sensors and for the first rows after a gap.
     """
     unknown = np.isnan(centred)
+    if not unknown.any():
+        return centred
     centred[unknown] = 0.0
     patterns: dict[bytes, list[int]] = {}
-    for row in np.flatnonzero(unknown.any(axis=1) & ~unknown.all(axis=1)).tolist():
+    for row in np.flatnonzero(unknown.any(axis=1)).tolist():
         patterns.setdefault(unknown[row].tobytes(), []).append(row)
     for rows in patterns.values():
-        columns = np.flatnonzero(unknown[rows[0]])
         # Least squares, with the unknowns scaled alike whatever the sensors' units.
-        effects = process.surprise[columns]
+        columns = np.flatnonzero(unknown[rows[0]])
+        effects = monitor.surprise[columns]
         sizes = np.abs(effects).max(axis=1)
+        sizes[sizes == 0] = np.inf
         inverse = np.linalg.pinv(effects / sizes[:, None]) / sizes
-        surprises = _each_row(centred[rows], process.surprise)
-        centred[np.array(rows)[:, None], columns] = -_each_row(surprises, inverse)
+        centred[np.array(rows)[:, None], columns] = -centred[rows] @ monitor.surprise @ inverse
     return centred
