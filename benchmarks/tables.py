@@ -63,7 +63,7 @@ def tuned_svr(columns, most_rows=2000):
             rows = np.arange(min(len(X), most_rows))
             return ((rows[rows % 3 != k], rows[k::3]) for k in range(3))
 
-    return standardised(GridSearchCV(SVR(), grid, cv=Folds()))
+    return standardised(GridSearchCV(SVR(cache_size=1000), grid, cv=Folds()))
 
 
 CLASSIFIERS = {

@@ -5,7 +5,7 @@ from __future__ import annotations
 import copy
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
@@ -102,8 +102,6 @@ class SFAClassifier(
     n_components_: int
     _n_features_out: int
     _model: Classifier
-
-    __metadata_request__fit: ClassVar = {"groups": True}
 
     def __init__(
         self,

@@ -3,15 +3,13 @@
 from __future__ import annotations
 
 import copy
-import warnings
 from dataclasses import replace
 from functools import partial
-from typing import Any, ClassVar
+from typing import Any
 
 import numpy as np
 from sklearn.utils.validation import check_is_fitted
 
-from sfa_tk.core.engine.monomials import MAX_EXPANDED_DIM
 from sfa_tk.core.inputs.missing import blanked, described, given_marks, missing_marks
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.tables import as_matrix
@@ -43,8 +41,8 @@ class SFARegressor(RegressorMixin, TableEstimator):
         variance. 0 is least squares; ``"auto"`` tries 1e-8 to 100.
     missing_values : "auto", None, float or list of float, default="auto"
         The values beside NaN that stand for a gap. ``"auto"`` finds marks such as -9999, each one
-        exact value far from the rest of its column, and names them in a warning. A row whose
-        target is such a mark is left out.
+        exact value far from the rest of its column, and names them in a warning. In `y`, such a
+        value is an error. A row whose target is a mark that you have named is left out.
     max_xp_dim : int, default=20000
         The largest number of monomials that is accepted. Up to 3,000 rows, there is no limit.
     verbose : bool, default=False
@@ -80,25 +78,6 @@ class SFARegressor(RegressorMixin, TableEstimator):
     _regressions: list[Regression]
     _flat: bool
     """The target was given as a vector."""
-
-    __metadata_request__fit: ClassVar = {"groups": True}
-
-    def __init__(
-        self,
-        degree: int | str = "auto",
-        *,
-        n_pca: int | None = None,
-        shrinkage: float | str = "auto",
-        missing_values: Any = "auto",
-        max_xp_dim: int = MAX_EXPANDED_DIM,
-        verbose: bool = False,
-    ) -> None:
-        self.degree = degree
-        self.n_pca = n_pca
-        self.shrinkage = shrinkage
-        self.missing_values = missing_values
-        self.max_xp_dim = max_xp_dim
-        self.verbose = verbose
 
     def fit(self, X: Any, y: Any, sample_weight: Any = None, *, groups: Any = None) -> SFARegressor:
         """Learn each target by itself. If that fails, an earlier fit stays as it was.
@@ -159,10 +138,10 @@ class SFARegressor(RegressorMixin, TableEstimator):
         if marks is None:
             marks, cells, _ = missing_marks(Source(targets, "y"))
             if cells:
-                warnings.warn(
-                    f"y has marks for missing values, whose rows are left out: {described(cells)}. "
-                    "If they are data, pass missing_values=None.",
-                    stacklevel=3,
+                # The standards of a calibration can look the same, so no row is dropped unasked.
+                raise ValueError(
+                    f"y has {described(cells)}, far from its other values. Pass that number as "
+                    "missing_values to leave such rows out, or missing_values=None if it is data."
                 )
         return blanked(marks, targets), len(getattr(y, "shape", None) or np.asarray(y).shape) == 1
 

@@ -8,14 +8,15 @@ from collections import Counter
 from collections.abc import Callable
 from dataclasses import replace
 from functools import partial, reduce
-from typing import Any
+from typing import Any, ClassVar
 
 import numpy as np
 
+from sfa_tk.core.engine.monomials import MAX_EXPANDED_DIM
 from sfa_tk.core.inputs import categories
 from sfa_tk.core.inputs.checks import as_count, as_switch
 from sfa_tk.core.inputs.frames import column_names, column_order
-from sfa_tk.core.inputs.labels import Labels, as_labels, encode
+from sfa_tk.core.inputs.labels import as_labels, encode
 from sfa_tk.core.inputs.missing import described, gap_warning, given_marks
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array, Mapped, Table
@@ -35,24 +36,36 @@ _NUMBER = re.compile(r"\s*[-+]?[\d.,]+\s*")
 class TableEstimator(BaseEstimator):
     """A fit to targets on a table that may have categories and gaps."""
 
-    degree: int | str = "auto"
-    n_pca: int | None = None
-    shrinkage: float | str = "auto"
-    missing_values: Any = None
-    max_xp_dim: int = 1
-    verbose: bool = False
-
     categories_: dict[int, list[str]]
     missing_marks_: Array
     _encoding: Encoding | None
     """None in a model from before there were encodings, which takes no NaN."""
+
+    __metadata_request__fit: ClassVar = {"groups": True}
+
+    def __init__(
+        self,
+        degree: int | str = "auto",
+        *,
+        n_pca: int | None = None,
+        shrinkage: float | str = "auto",
+        missing_values: Any = "auto",
+        max_xp_dim: int = MAX_EXPANDED_DIM,
+        verbose: bool = False,
+    ) -> None:
+        self.degree = degree
+        self.n_pca = n_pca
+        self.shrinkage = shrinkage
+        self.missing_values = missing_values
+        self.max_xp_dim = max_xp_dim
+        self.verbose = verbose
 
     def _source(self, X: Any) -> Source:
         """Learn the columns and their categories, and return the rows with those numbered."""
         counts, names = _category_counts(X), column_names(X)
         self.categories_ = {j: categories.kept_categories(own) for j, own in counts.items()}
         for j, own in counts.items():
-            if _are_measurements(own) and not categories.is_declared(X, j):
+            if _are_measurements(own) and j not in categories.declared_columns(X):
                 warnings.warn(
                     f"Column {repr(names[j]) if names else j + 1} of X holds numbers as text, or "
                     "beside text, so it counts as categories. If they are measurements, convert "
@@ -130,9 +143,9 @@ def copy_groups(X: Any, y: Any = None) -> Array | None:
         A number for each row's group. None if every row stands alone, or if the columns have
         so few combinations that new rows will repeat old ones too.
     """
-    reader = TableEstimator()
+    reader = TableEstimator(missing_values=None)
     source = reader._source(X)
-    labels: Labels = one_class(len(source)) if y is None else encode(as_labels(y, "y", len(source)))
+    labels = one_class(len(source)) if y is None else encode(as_labels(y, "y", len(source)))
     return rows_together(reader._prepared(Examples(replace(source, codes=labels.codes), labels))[0])
 
 
@@ -145,19 +158,15 @@ def _are_measurements(counts: Counter[str]) -> bool:
 def _category_counts(X: Any) -> categories.Counts:
     if not is_dask(X):
         return categories.category_counts(X)
-    # The empty stand-in of a Dask table has its types, which tell whether any pass is needed.
-    if not hasattr(type(X), "to_delayed") or X.ndim != 2 or not _may_hold_text(X):
+    # The types tell whether a pass is needed.
+    is_frame = hasattr(type(X), "iloc")
+    kinds = {dtype.kind for dtype in (X.dtypes if is_frame and X.ndim == 2 else [X.dtype])}
+    if X.ndim != 2 or kinds.isdisjoint("OSUT"):
         return {}
     dask = require("dask", "A Dask array", "dask")
-    blocks = X.to_delayed() if hasattr(type(X), "iloc") else X.rechunk({1: -1}).to_delayed().ravel()
+    blocks = X.to_delayed() if is_frame else X.rechunk({1: -1}).to_delayed().ravel()
     counts = dask.compute(*map(dask.delayed(categories.category_counts), blocks))
     return reduce(categories.merged_counts, counts)
-
-
-def _may_hold_text(X: Any) -> bool:
-    return any(
-        dtype.kind in "OSUT" for dtype in (X.dtypes if hasattr(type(X), "iloc") else [X.dtype])
-    )
 
 
 def _numbered(known: categories.Categories, X: Any) -> Any:

@@ -7,6 +7,7 @@ import pandas as pd
 import polars as pl
 import pyarrow as pa
 import pytest
+from sklearn.utils.metadata_routing import get_routing_for_object
 
 from sfa_tk.estimators import SFAClassifier, SFARegressor
 from sfa_tk.estimators.tables import copy_groups
@@ -135,6 +136,11 @@ def test_a_given_mark_is_not_taken_for_the_number_of_a_category():
     assert model.categories_ == expected.categories_
     assert np.mean(model.predict(new) == expected.predict(new)) > 0.9
     assert np.isnan(model.missing_marks_[0, [0, 3]]).all()
+
+
+@pytest.mark.parametrize("estimator", [SFAClassifier(), SFARegressor()])
+def test_groups_are_requested_under_metadata_routing(estimator):
+    assert get_routing_for_object(estimator).consumes("fit", ["groups"]) == {"groups"}
 
 
 def test_copy_groups_join_equal_rows_and_near_copies():

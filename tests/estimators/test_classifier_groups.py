@@ -63,7 +63,10 @@ def test_the_noise_between_replicates_does_not_sway_the_choice(seed):
 def test_replicates_lead_to_the_choices_that_their_means_do():
     X, y = replicated(*overlapping(100), 3, 0.05)
     means = SFAClassifier().fit(X.reshape(100, 3, -1).mean(axis=1), y[::3], np.full(100, 3))
-    assert [c[:4] for c in SFAClassifier().fit(X, y).choices_] == [c[:4] for c in means.choices_]
+    found, expected = (
+        {c[:3]: c.weight for c in m.choices_} for m in (SFAClassifier().fit(X, y), means)
+    )
+    assert found == pytest.approx(expected, abs=0.01)
 
 
 @pytest.mark.usefixtures("small_samples")

@@ -96,7 +96,7 @@ def test_replicates_do_not_flatter_the_left_out_error(noise):
     X, y = friedman(60, noise=3)
     copies = X.repeat(3, axis=0) + noise * np.random.default_rng(0).normal(size=(180, 10))
     model = SFARegressor().fit(copies, y.repeat(3))
-    assert model.left_out_error_ == pytest.approx(rmse(model, *friedman(1000, 1, 3)), rel=0.2)
+    assert model.left_out_error_ == pytest.approx(SFARegressor().fit(X, y).left_out_error_, 0.05)
 
 
 def test_equal_rows_with_different_targets_give_their_mean():
@@ -117,12 +117,13 @@ def test_each_of_several_targets_is_fitted_as_if_alone():
     assert (alone.predict(X + 1) == 0.1).all()
 
 
-def test_rows_whose_target_is_a_mark_are_left_out():
+def test_rows_whose_target_is_a_mark_are_refused_or_left_out():
     X, y = friedman(60)
     expected = SFARegressor().fit(X[3:], y[3:])
     y[:3] = -9999
-    with pytest.warns(UserWarning, match=r"y has marks.* -9999 in column 1 \(3 rows\)"):
-        model = SFARegressor().fit(X, y)
+    with pytest.raises(ValueError, match=r"y has -9999 in column 1 \(3 rows\), far from"):
+        SFARegressor().fit(X, y)
+    model = SFARegressor(missing_values=-9999).fit(X, y)
     np.testing.assert_allclose(model.predict(X), expected.predict(X))
 
 

@@ -34,12 +34,12 @@ def category_counts(x: Any) -> Counts:
         For the position of each such column, the number of rows that hold each text.
     """
     counts: Counts = {}
+    declared = declared_columns(x)
     for place, (_, column) in enumerate(_columns(x)):
-        declared = is_declared(x, place)
-        if not declared and np.asarray(column[:0]).dtype.kind not in "OSUT":
+        if place not in declared and np.asarray(column).dtype.kind not in "OSUT":
             continue
-        cells = _cells(column)
-        if declared or _is_text(cells):
+        cells = np.asanyarray(column).tolist()
+        if place in declared or _is_text(cells):
             counts[place] = Counter()
             for cell, rows in Counter(cells).items():
                 if (text := _text(cell)) is not None:
@@ -61,13 +61,11 @@ def merged_counts(first: Counts, second: Counts) -> Counts:
     return {j: merged[j] for j in sorted(merged) if merged[j] or (j in first and j in second)}
 
 
-def is_declared(x: Any, place: int) -> bool:
-    """Tell whether the type of a frame's column says that it holds categories, even numbers."""
-    if hasattr(type(x), "iloc"):
-        kind = x.dtypes.iloc[place]
-    else:
-        kind = x.schema.types[place] if hasattr(type(x), "from_arrays") else ""
-    return str(kind).startswith(("category", "dictionary"))
+def declared_columns(x: Any) -> set[int]:
+    """Return the columns of a frame whose type says that they hold categories, even numbers."""
+    kinds = x.dtypes if hasattr(type(x), "iloc") and x.ndim == 2 else []
+    kinds = x.schema.types if hasattr(type(x), "column_names") else kinds
+    return {j for j, kind in enumerate(kinds) if str(kind).startswith(("category", "dictionary"))}
 
 
 def kept_categories(counts: Counter[str]) -> list[str]:
@@ -93,7 +91,8 @@ def numbered(categories: Categories, x: Any) -> Any:
     columns = []
     for place, (label, column) in enumerate(_columns(x, any_dtype=True)):
         if place in categories:
-            cells, numbers = _cells(column), {text: k for k, text in enumerate(categories[place])}
+            cells = np.asanyarray(column).tolist()
+            numbers = {text: k for k, text in enumerate(categories[place])}
             found = {cell: numbers.get(_text(cell) or "", np.nan) for cell in set(cells)}
             column = [found[cell] for cell in cells]
         columns.append(as_real(column, f"X[{label}]"))
@@ -103,7 +102,7 @@ def numbered(categories: Categories, x: Any) -> Any:
 
 
 def _columns(x: Any, any_dtype: bool = False) -> list[tuple[str, Any]]:
-    """Return each column after its index as text. An array of numbers has none, unless asked."""
+    """Return each column with its name for messages. Arrays of numbers need `any_dtype`."""
     if labelled := frame_columns(x):
         return [(repr(label), column) for label, column in labelled]
     if not any_dtype and getattr(getattr(x, "dtype", None), "kind", "O") not in "OSUT":
@@ -111,10 +110,6 @@ def _columns(x: Any, any_dtype: bool = False) -> list[tuple[str, Any]]:
     # A list would turn its numbers into text.
     array = x if isinstance(x, np.ndarray) else np.asarray(x, dtype=object)
     return [(f":, {j}", column) for j, column in enumerate(array.T)] if array.ndim == 2 else []
-
-
-def _cells(column: Any) -> list[Any]:
-    return (column if isinstance(column, np.ndarray) else np.asarray(column)).tolist()
 
 
 def _text(cell: Any) -> str | None:

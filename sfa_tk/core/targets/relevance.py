@@ -28,13 +28,16 @@ _LEAST_ROWS = 15
 _FLOOR = 1e-4
 
 
-def with_relevance(ranked: list[Candidate], sample: Sample, tune: bool) -> list[Candidate]:
+def with_relevance(
+    ranked: list[Candidate], kernels: list[Kernel], sample: Sample, tune: bool
+) -> list[Candidate]:
     """Add fits in stretched scalings to those that the search has ranked, and rank them again.
 
     Parameters
     ----------
     ranked : list of Candidate
-        What `search.ranked` has returned for the sample.
+        What `search.ranked` has returned for the kernels and the sample.
+    kernels : list of Kernel
     sample : Sample
         With a numeric target.
     tune : bool
@@ -48,14 +51,18 @@ def with_relevance(ranked: list[Candidate], sample: Sample, tune: bool) -> list[
     folds, bumps = stretch_folds(part.groups, None, _FOLDS), [f for f in ranked if f.kernel.gamma]
     if not (bumps and folds.any()) or len(part.x) < _LEAST_ROWS or part.x.shape[1] == 1:
         return ranked
-    # Single columns are stretched in the two best scalings that have them as their axes.
-    starts = [f for f in bumps if f.kernel.scaling.W.ndim == 1 and f.kernel.trend] or bumps
-    plans = [(start, False) for start in starts[:2]] + [(bumps[0], True)]
+    # Each scaling whose axes are the columns is weighted, from its own fit if the search has kept
+    # one with a trend, and else from the best bumps. Those are also rotated.
+    plans = []
+    for scaling in (k.scaling for k in kernels if k.trend and k.scaling.W.ndim == 1):
+        own = (f for f in bumps if f.kernel.trend and f.kernel.scaling is scaling)
+        start = next(own, bumps[0])
+        plans.append((start.kernel._replace(scaling=scaling), start.fit.shrinkage, False))
+    plans.append((bumps[0].kernel, bumps[0].fit.shrinkage, True))
     rests = [part.only(np.flatnonzero(folds != k)) for k in range(folds.max() + 1)]
     fits = list(ranked)
     with single_threaded():
-        for start, rotate in plans:
-            kernel, shrinkage = start.kernel, start.fit.shrinkage
+        for kernel, shrinkage, rotate in plans:
             scaling, *blind = (_stretched(kernel, s, shrinkage, rotate) for s in [part, *rests])
             for fit in search.refitted(kernel._replace(scaling=scaling), part, shrinkage, tune):
                 fits.append(_judged(fit, blind, folds, part))
@@ -63,7 +70,7 @@ def with_relevance(ranked: list[Candidate], sample: Sample, tune: bool) -> list[
 
 
 def _stretched(kernel: Kernel, sample: Sample, shrinkage: float, rotate: bool) -> Scaling:
-    """Weigh the scaling's axes, or with `rotate` the gradients' own, by the gradients' size."""
+    """Weigh the columns, or with `rotate` the gradients' principal axes, by the gradients' size."""
     for _ in range(_ROUNDS):
         space, fit, _ = search.fitted(kernel, sample, [shrinkage])
         gradients = kernel.gradients(space.points, fit.weights[0]) * sample.weights[:, None] ** 0.5
@@ -76,7 +83,7 @@ def _stretched(kernel: Kernel, sample: Sample, shrinkage: float, rotate: bool) -
             W = (squares[:, None] / squares.max() + _FLOOR**2) ** 0.25 * axes @ scaling.matrix()
         else:
             squares = np.einsum("ij,ij->j", gradients, gradients)
-            W = (scaling.W.T * np.sqrt(squares / squares.mean() + _FLOOR)).T
+            W = scaling.W * np.sqrt(squares / squares.mean() + _FLOOR)
         scaling = scaling._replace(W=W / scaling.length, length=1.0)
         length = float(np.linalg.norm(scaling.unit(sample.x).std(axis=0))) or 1.0
         kernel = kernel._replace(scaling=scaling._replace(length=length))

@@ -129,7 +129,7 @@ def fit_targets(examples: Examples, settings: Settings) -> tuple[TargetFit, list
 
     ranked = search.ranked(kernels, sample, shrinkage, verbose)
     if sample.numeric:
-        ranked = with_relevance(ranked, sample, shrinkage is None)
+        ranked = with_relevance(ranked, kernels, sample, shrinkage is None)
 
     # 2. Few rows: the search sees every specimen, and its best fits are blended.
     few = search.SCREENING_ROWS if degree else search.TUNING_ROWS
