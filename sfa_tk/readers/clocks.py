@@ -32,7 +32,7 @@ from sfa_tk.readers.times import (
 _EVEN = 0.5
 # A first column may jitter and still be a clock, if nine steps in ten are about the usual one.
 _VERY_EVEN = 0.9
-# Seconds since 1970 are recognised from the year 1995 to 2050, and so are their thousandths,
+# Seconds since 1970 are recognised from the year 1995 to 2049, and so are their thousandths,
 # millionths and billionths.
 _EPOCHS = 7.9e8, 2.5e9
 # A clock lacks a finer part if more than a quarter of its steps are zero.
@@ -54,6 +54,7 @@ class _Part(NamedTuple):
     steps: tuple[float, ...]
     """What its pairs of digits count."""
     names: str
+    """A pattern for the names that vouch for it."""
     whole: bool = True
 
 
@@ -77,7 +78,7 @@ class _Clock(NamedTuple):
 
     columns: tuple[Column, ...]
     ticks: Array
-    """Microseconds, unless `dtype` is float."""
+    """Microseconds, unless they are plain numbers."""
     dtype: str
     unit: str = ""
     """The finest unit that is known, if further columns could give finer ones."""
@@ -108,19 +109,17 @@ def find_clock(table: Table, keys: Array, known_order: str | None) -> None:
             f"no time can be read from {', '.join(repr(c.name) for c in given)}. Give "
             f"{table.reading.option('time')} one column of times, or all parts of a date and time.",
         )
-    merits = [search.merit(clock) for clock in found] if len(found) > 1 else [()] * len(found)
-    best = [clock for clock, merit in zip(found, merits) if merit == max(merits)]
-    if not best:
+    if not found:
         return
-    best = [
-        clock for clock in best if (clock.columns, clock.unit) == (best[0].columns, best[0].unit)
-    ]
+    merits = [search.merit(clock) if len(found) > 1 else () for clock in found]
+    best = [clock for clock, merit in zip(found, merits) if merit == max(merits)]
+    # What remains of a tie is the same columns in several orders of day, month and year.
+    best = [c for c in best if (c.columns, c.unit) == (best[0].columns, best[0].unit)]
     best = [clock for clock in best if clock.order == known_order] or best
-    clock = best[0]
-    table.assign(() if given else clock.columns, Role.TIME)
-    if table.goal is Goal.LOG and np.isnan(clock.ticks).any():
+    table.assign(() if given else best[0].columns, Role.TIME)
+    if table.goal is Goal.LOG:
         best = _without_timeless_rows(table, best)
-        clock = best[0]
+    clock = best[0]
     if doubt := _doubt(table, clock, [other for other in best if other.order != clock.order]):
         if table.goal is Goal.LOG:
             raise doubt
@@ -131,11 +130,12 @@ def find_clock(table: Table, keys: Array, known_order: str | None) -> None:
 
 def _without_timeless_rows(table: Table, clocks: list[_Clock]) -> list[_Clock]:
     """Leave out a few rows that have no time at all, as a footer has none."""
-    rows, cells = np.flatnonzero(np.isnan(clocks[0].ticks)), clocks[0].columns[0].written()
-    timeless = [row for row in rows if not any(map(str.isdigit, cells[row]))]
-    if not 0 < len(timeless) <= _FEW_TIMELESS * len(cells):
+    unknown, first = np.isnan(clocks[0].ticks), clocks[0].columns[0]
+    rows = np.flatnonzero(unknown)
+    timeless = [row for row, cell in zip(rows, first.written(rows)) if not re.search(r"\d", cell)]
+    if not 0 < len(timeless) <= _FEW_TIMELESS * len(unknown):
         return clocks
-    table.leave_out_rows(np.isin(np.arange(len(cells)), timeless), "for want of a time")
+    table.leave_out_rows(np.isin(np.arange(len(unknown)), timeless), "for want of a time")
     return [clock._replace(ticks=np.delete(clock.ticks, timeless)) for clock in clocks]
 
 
@@ -169,8 +169,7 @@ class _Search:
     def __init__(self, table: Table, columns: list[Column], keys: Array) -> None:
         self.table, self.given = table, bool(table.having(Role.TIME))
         self.combining = len(table.having(Role.TIME)) > 1
-        self.keys = keys
-        self.rows = np.argsort(self.keys, kind="stable")
+        self.keys, self.rows = keys, np.argsort(keys, kind="stable")
         self.within = np.diff(self.keys[self.rows]) == 0
         self.numeric = [c for c in columns if c.kind is Kind.NUMBER and c.sample]
         # The toolkit has no use for times, and leaves such columns out anyway.
@@ -184,25 +183,22 @@ class _Search:
 
     def clocks(self) -> Iterator[_Clock]:
         """Yield every reading that may be the clock."""
-        is_log = self.table.goal is Goal.LOG or self.given
         for start in self._starts():
             for clock in self._refined(start):
-                # Outside a log, a year or a month is a feature like any other.
-                is_whole = clock.unit not in ("year", "month")
-                if clock.columns and (
-                    is_whole or (is_log and (clock.vouched or clock.unit == "month"))
-                ):
-                    if clock.dtype == _DURATION:
-                        clock = clock._replace(ticks=self._over_midnight(clock.ticks))
-                    if clock.vouched or self._is_even(clock):
-                        yield clock
+                if clock.dtype == _DURATION:
+                    clock = clock._replace(ticks=self._over_midnight(clock.ticks))
+                if self._is_credible(clock):
+                    yield clock
 
     def merit(self, clock: _Clock) -> tuple[Any, ...]:
-        """Rank a clock. A counter is perfectly even, so dates and real times come before it."""
-        steps = self._steps(clock.ticks, in_order=True)
-        fine, counts = (np.count_nonzero(s) > len(steps) / 2 for s in (steps > 0, steps == 1))
-        evenness, parts = self._evenness(clock.ticks), len(clock.columns)
-        return fine, clock.dtype != _PLAIN, not counts, evenness, clock.vouched, parts
+        """Rank a clock. Dates come first, since a counter or a time of day hides absent rows."""
+        steps, evenness = self._steps(clock.ticks, in_order=True), self._evenness(clock.ticks)
+        moves, counts = (np.count_nonzero(s) > len(steps) / 2 for s in (steps > 0, steps == 1))
+        is_fine = moves and (clock.dtype != _PLAIN or evenness > _EVEN)
+        kind, parts = [_PLAIN, _DURATION, _DATE].index(clock.dtype), len(clock.columns)
+        # Without a date, the clock with more parts knows more about absent rows.
+        reach = parts if clock.dtype == _DURATION else 0
+        return is_fine, kind, reach, not counts, evenness, clock.vouched, parts
 
     def _starts(self) -> Iterator[_Clock]:
         """Yield the clocks that one column gives, to which finer parts may then be added."""
@@ -242,11 +238,8 @@ class _Search:
 
     def _next_parts(self, clock: _Clock) -> Iterator[tuple[Column, Array, str, bool]]:
         """Yield a column that may come next, the new ticks and unit, and whether that is sure."""
-        if (
-            clock.unit == "day"
-            and clock.dtype == _DATE
-            and clock.columns[-1] not in self.times_of_day
-        ):
+        is_date = clock.unit == "day" and clock.dtype == _DATE
+        if is_date and self.times_of_day.keys().isdisjoint(clock.columns):
             for column, ticks in self.times_of_day.items():
                 yield column, clock.ticks + ticks, _finest_unit(ticks), True
         for part in (part for part in _PARTS if part.after == clock.unit):
@@ -280,7 +273,13 @@ class _Search:
             unit in ("month", "day") or self._evenness(ticks) > self._evenness(clock.ticks)
         )
 
-    def _is_even(self, clock: _Clock) -> bool:
+    def _is_credible(self, clock: _Clock) -> bool:
+        # Outside a log, a year or a month is a feature like any other.
+        is_log = self.table.goal is Goal.LOG or self.given
+        if not clock.columns or (clock.unit in ("year", "month") and not is_log):
+            return False
+        if clock.vouched or clock.unit == "year":
+            return clock.vouched
         # Shuffled serial numbers are even too, so numbers must also run one way.
         is_steady = clock.columns[0].kind is Kind.TIME or runs(self._steps(clock.ticks))
         return is_steady and self._evenness(clock.ticks) > _EVEN
@@ -318,9 +317,8 @@ class _Search:
 
     def _steps(self, ticks: Array, in_order: bool = False) -> Array:
         """Return the steps within the sequences, as the rows lie or in the order of time."""
-        return np.diff(ticks[np.lexsort((ticks, self.keys)) if in_order else self.rows])[
-            self.within
-        ]
+        rows = np.lexsort((ticks, self.keys)) if in_order else self.rows
+        return np.diff(ticks[rows])[self.within]
 
     def _evenness(self, ticks: Array) -> float:
         """Return the share of steps that are the usual one, once the rows are in time order."""

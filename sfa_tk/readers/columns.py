@@ -108,7 +108,7 @@ class Column:
         wanted = self.role not in (Role.FEATURE, Role.IGNORED)
         return wanted and (self.cells is not None or self.role is Role.TIME)
 
-    def written(self, rows: slice = slice(None)) -> Array:
+    def written(self, rows: slice | Array = slice(None)) -> Array:
         """Return cells as text, which is that of the file unless they were parsed as numbers."""
         if self.cells is None:
             return np.array(as_texts(self.values[rows]), dtype=object)

@@ -215,7 +215,7 @@ def _finish_features(table: Table) -> None:
 
 def _put_in_order(table: Table) -> None:
     """Bring the rows of each sequence together, in the order of their times."""
-    keys = table.groups if table.recordings is None else table.recordings
+    keys = table.groups if table.goal is Goal.LOG else table.recordings
     codes, option = codes_of(keys, len(table.x)), table.reading.option
     ticks = None if table.times is None else table.times.astype(np.float64)
     try:

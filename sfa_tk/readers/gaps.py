@@ -15,10 +15,8 @@ from sfa_tk.readers.numbers import why_unread
 from sfa_tk.readers.reading import Goal, Precedent
 from sfa_tk.readers.table import Table, listed, tallied
 
-TAKES_ANYTHING = (
-    "SFAClassifier and the command sfa-tk classify take gaps and categories as they are."
-)
-# The range of a training column stands in for its values as this number of even levels.
+TAKES_ANYTHING = "SFAClassifier and the command sfa-tk take gaps and categories as they are."
+# The range of a training column stands in for its values as 16 evenly spaced levels.
 _LEVELS = 16
 
 
@@ -36,9 +34,8 @@ def report_words(table: Table, columns: list[Column]) -> None:
                 what = what or f"{cell!r} is not a finite number"
                 problem = f"{what}. Mend it or delete the row. {TAKES_ANYTHING}"
             if problem:
-                faults.append(
-                    (next(n for n, c in column.unread.items() if c == cell), column, problem)
-                )
+                number = next(n for n, own in column.unread.items() if own == cell)
+                faults.append((number, column, problem))
                 break
     if faults:
         number, column, problem = min(faults, key=lambda fault: fault[0])
@@ -67,6 +64,9 @@ def blank_marks(table: Table, columns: list[Column], precedent: Precedent | None
     # One wild value in a later log is what a monitor must report.
     is_watched = precedent is not None and table.goal is Goal.LOG
     found = {(far.column, far.value) for far in findings.cells if far.rows > is_watched}
+    for mark in {mark for _, mark in found}:
+        # A sensor that never worked has no values for the mark to be far from.
+        found |= {(index, mark) for index in np.flatnonzero((x == mark).all(axis=0)).tolist()}
     cells = []
     for index, value in sorted(known | found):
         rows = _holding(value, x[:, index])

@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import math
 import re
+import unicodedata
 from contextlib import suppress
 from itertools import islice
 from typing import Any
@@ -110,7 +111,7 @@ def why_unread(sheet: Sheet, cell: str, decimal: str) -> str | None:
             "this formula was saved without its value. Open the file in a spreadsheet program "
             f"and save it again, or leave the column out with {option('ignore')}."
         )
-    if is_quantity(cell) or is_time(cell):
+    if is_quantity(unicodedata.normalize("NFKC", cell)) or is_time(cell):
         return (
             f"{cell!r} is not a finite number. Write it as a plain number without a unit, name it "
             f"with {option('missing')}, or leave the column out with {option('ignore')}."

@@ -93,6 +93,19 @@ def test_a_time_of_day_that_is_always_midnight(read):
     assert_array_equal(read(log(a=days.date, b="00:00")).times, days)
 
 
+@pytest.mark.parametrize(
+    "parts",
+    [
+        {"a": HOURS.date, "b": HOURS.time},
+        {"year": HOURS.year, "month": HOURS.month, "day": HOURS.day, "hour": HOURS.hour},
+        {"day": np.arange(ROWS) // 24, "hour": HOURS.hour},
+    ],
+)
+def test_a_whole_absent_day_is_seen(read, parts):
+    present = HOURS.day != 3
+    assert_array_equal(np.diff(read(log(**parts)[present]).times), np.diff(HOURS[present]))
+
+
 def test_a_coarse_stamp(read):
     times = pd.date_range("2024-03-01 10:00", periods=ROWS, freq="100ms")
     stamps = times.strftime("%Y-%m-%d %H:%M:%S")

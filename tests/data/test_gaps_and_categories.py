@@ -46,7 +46,7 @@ def test_a_sensor_that_starts_late(read, start):
     assert_array_equal(read(rows, keep=["a"]).x[320:], X[320:])
 
 
-@pytest.mark.parametrize("cell", ["<0.1", "1.2.3", "1.5D+03", "5 kg", "2024-01-05"])
+@pytest.mark.parametrize("cell", ["<0.1", "1.2.3", "1.5D+03", "5 kg", "１．５", "2024-01-05"])
 def test_another_notation_is_an_error_that_lists_all_columns(read, cell):
     rows = spoilt(spoilt(LOG, "a", {380: cell}), "b", {7: cell})
     with pytest.raises(ValueError, match=r"row 9, column 3: .* trouble are 'a', 'b'"):
@@ -100,6 +100,10 @@ def test_marks(read, tmp_path, mark):
 def test_the_largest_float_as_a_mark(read):
     table = read(spoilt(LOG, "a", dict.fromkeys([3, 9], -np.finfo(float).max)))
     assert np.argwhere(np.isnan(table.x)).tolist() == [[3, 0], [9, 0]]
+
+
+def test_a_dead_sensor_holds_only_the_mark(read):
+    assert read(spoilt(LOG, "a", dict.fromkeys([3, 9], -7999)).assign(b=-7999)).names == ["a"]
 
 
 def test_a_pump_that_rests_at_zero_is_data(read):
