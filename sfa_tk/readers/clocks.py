@@ -220,7 +220,7 @@ class _Search:
             elif vouched or self._is_unnamed_clock(column):
                 yield _Clock(alone, values, _PLAIN, vouched=vouched)
         if self.table.goal is Goal.LOG and not self.dated:
-            # Without a year, the clock starts with the first part that has a name.
+            # Without a year, only their names show the parts of a clock.
             for unit in ("year", "count of days", "day", "hour"):
                 yield _Clock((), np.zeros(len(self.keys)), _DURATION, unit, False)
 
@@ -228,7 +228,7 @@ class _Search:
         """Yield a clock, and the finer ones that further columns make of it."""
         superseded = False
         for column, ticks, unit, sure in self._next_parts(clock):
-            if sure or self._is_finer(clock, ticks, unit):
+            if sure or (clock.dtype == _DATE and self._is_finer(clock, ticks, unit)):
                 superseded |= sure
                 columns, vouched = (*clock.columns, column), clock.vouched and sure
                 finer = clock._replace(columns=columns, ticks=ticks, unit=unit, vouched=vouched)

@@ -85,7 +85,7 @@ def _open(path: Path, reading: Reading, goal: Goal, precedent: Precedent | None)
         reading = reading._replace(**lasting)
     features = {folded(name) for name in (precedent and precedent.names) or ()}
     labels = {folded(key) for key in reading.label if isinstance(key, str) and not is_number(key)}
-    if not labels and goal in (Goal.CLASSES, Goal.TARGETS):
+    if not labels and goal not in SEQUENCES:
         labels = LABEL_NAMES
 
     def is_header(cells: list[str]) -> bool:
@@ -97,10 +97,11 @@ def _open(path: Path, reading: Reading, goal: Goal, precedent: Precedent | None)
         return (
             (bool(features) and features <= set(cells))
             or not labels.isdisjoint(cells)
-            or (goal in SEQUENCES and (is_counted or bool(TIME_NAME.fullmatch(cells[0]))))
+            or (is_counted and (goal in SEQUENCES or (goal is Goal.ROWS and not reading.strict)))
+            or (goal in SEQUENCES and bool(TIME_NAME.fullmatch(cells[0])))
         )
 
-    sheet = open_sheet(path, reading, precedent.sheet if precedent else None)
+    sheet = open_sheet(path, reading, goal, precedent.sheet if precedent else None)
     table = Table(sheet, sheet.layout or find_layout(sheet, is_header), goal)
     _require_clear_start(table)
     return table
@@ -160,7 +161,7 @@ def _needs_text(column: Column) -> bool:
 
 
 def _read_labels(table: Table, precedent: Precedent | None) -> None:
-    """Read the labels or the targets. For training, leave out the rows that lack them."""
+    """Read the labels or the targets. Training rows that lack them are left out, but no steps."""
     if not (columns := table.having(Role.LABEL)):
         return
     if table.goal is Goal.TARGETS:
@@ -168,7 +169,7 @@ def _read_labels(table: Table, precedent: Precedent | None) -> None:
         table.targets = np.array([column.values for column in columns]).T
         lacking = np.isnan(table.targets).any(axis=1)
     else:
-        strict = table.reading.strict or (table.goal is Goal.RECORDINGS and not precedent)
+        strict = table.reading.strict
         table.labels = table.keys(Role.LABEL) if strict else table.words(columns[0])
         lacking = table.labels == ""
     what = "target" if table.goal is Goal.TARGETS else "label"
@@ -177,7 +178,7 @@ def _read_labels(table: Table, precedent: Precedent | None) -> None:
         raise table.error(columns[0], f"no row has a {what}. {remedy}")
     if lacking.all():
         table.labels = table.targets = None
-    elif not precedent:
+    elif not precedent and table.goal is not Goal.RECORDINGS:
         table.leave_out_rows(lacking, f"for want of a {what}")
 
 

@@ -14,7 +14,7 @@ from sfa_tk.core.inputs.frames import as_array
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.runtime.extras import require
 from sfa_tk.readers.mat_data import is_mat, read_mat_rows
-from sfa_tk.readers.reading import Reading
+from sfa_tk.readers.reading import SEQUENCES, Goal, Reading
 from sfa_tk.readers.sheet import GridSheet, Sheet, parsing, require_modest
 from sfa_tk.readers.text_sheet import TextSheet
 from sfa_tk.readers.workbooks import open_worksheet
@@ -46,7 +46,7 @@ _ARFF_CELL = re.compile(rf"{_QUOTED}|%.*|[^,\s%][^,\t%]*")
 _ARFF_SYNTAX = re.compile("['\"%\t]")
 
 
-def open_sheet(path: Path, reading: Reading, usual_sheet: str | int | None = None) -> Sheet:
+def open_sheet(path: Path, reading: Reading, goal: Goal, usual_sheet: str | int | None) -> Sheet:
     """Open a file in any format that is read. `usual_sheet` is taken if a workbook has it."""
     if not path.is_file():
         raise FileNotFoundError(
@@ -61,7 +61,8 @@ def open_sheet(path: Path, reading: Reading, usual_sheet: str | int | None = Non
                 ".parquet or .mat."
             )
     if is_mat(path):
-        return GridSheet.of_columns(str(path), reading, list(read_mat_rows(path).T), None)
+        rows = read_mat_rows(path, goal in SEQUENCES)
+        return GridSheet.of_columns(str(path), reading, list(rows.T), None)
     content = _unpacked(path, compressor) if compressor else path.read_bytes()
     if suffix in _WORKBOOKS:
         return open_worksheet(path, reading, content, usual_sheet)

@@ -36,15 +36,15 @@ def find_label(table: Table) -> Column:
     doubtful = [final] * (final in free and not named and _is_label_after_all(final, possible))
     columns = [*possible, *doubtful] or table.columns
     last = columns[-1]
-    texts = [column for column in columns if column.kind is Kind.TEXT and _may_be_classes(column)]
+    texts = [column for column in columns if column.kind is Kind.TEXT and may_be_classes(column)]
     # A remark that is the same in every row is no rival to a column of several classes.
     varied = [column for column in texts if len(set(column.sample)) > 1]
     if last in named or (last in texts and not named and not doubtful):
         return last
     rivals = [column for column in named or varied or texts if column is not last]
-    if len(rivals) == 1 and not _may_be_classes(last):
+    if len(rivals) == 1 and not may_be_classes(last):
         return rivals[0]
-    if rivals and (named or varied or not _may_be_classes(last)):
+    if rivals and (named or varied or not may_be_classes(last)):
         raise table.error(
             rivals[-1],
             f"the labels may be in {rivals[-1].name!r} or in the last column, {last.name!r}. Say "
@@ -56,13 +56,14 @@ def find_label(table: Table) -> Column:
 def _is_label_after_all(last: Column, others: list[Column]) -> bool:
     """Tell whether a last column that is no feature, such as class_id, may hold classes."""
     reason = why_no_measurement(last)
-    repeats, alone = _may_be_classes(last), not any(map(_may_be_classes, others))
+    repeats, alone = may_be_classes(last), not any(map(may_be_classes, others))
     if reason in ("IDs", "names"):
         return repeats or alone
     return reason in ("remarks", "times") and repeats and alone
 
 
-def _may_be_classes(column: Column) -> bool:
+def may_be_classes(column: Column) -> bool:
+    """Tell whether a column's first cells repeat, and are words or whole numbers."""
     if column.kind is Kind.TEXT or not column.sample:
         return not are_distinct(column.sample) or not column.sample
     return (

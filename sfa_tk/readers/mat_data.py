@@ -18,6 +18,7 @@ from sfa_tk.readers.reading import Reading
 from sfa_tk.readers.sheet import require_modest
 
 TRAINING, TEST = ("x", "realclass"), ("xtst", "realc_tst")
+_NO_NUMBERS = "char", "cell", "struct"
 _CONVERT = "use table2array for a table, and cellstr for strings or categories"
 
 
@@ -66,9 +67,15 @@ def _read_sets(path: Path) -> dict[tuple[str, str], tuple[Array, Array]]:
         raise ValueError(f"{path}: {error}") from None
 
 
-def read_mat_rows(path: Path) -> Array:
-    """Return the rows of a file that needs no labels: xtst, else x, else the only matrix."""
+def read_mat_rows(path: Path, is_series: bool) -> Array:
+    """Return the rows of a file that needs no labels: xtst, else x, else the only matrix.
+
+    A series without a matrix has the longest vectors as its columns, in the order of their names.
+    """
     contents = _contents(path, ["xtst", "x"])
+    if is_series and not _matrices(contents) and (signals := _longest_vectors(contents)):
+        variables = _variables(path, contents, signals)
+        return np.array([as_real(variables[n], f"{n} in {path}").ravel() for n in signals]).T
     names = [name for name in ("xtst", "x") if name in contents][:1] or _matrices(contents)
     if len(names) != 1:
         raise ValueError(
@@ -108,8 +115,17 @@ def _matrices(contents: dict[str, Variable]) -> list[str]:
     return [
         name
         for name, (kind, shape) in contents.items()
-        if shape and len(shape) == 2 and min(shape) > 1 and kind not in ("char", "cell", "struct")
+        if shape and len(shape) == 2 and min(shape) > 1 and kind not in _NO_NUMBERS
     ]
+
+
+def _longest_vectors(contents: dict[str, Variable]) -> list[str]:
+    lengths = {
+        name: max(shape)
+        for name, (kind, shape) in sorted(contents.items())
+        if shape and 1 < max(shape) == math.prod(shape) and kind not in _NO_NUMBERS
+    }
+    return [name for name, length in lengths.items() if length == max(lengths.values())]
 
 
 def _only_pair(contents: dict[str, Variable]) -> tuple[str, str] | None:

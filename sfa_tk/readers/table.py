@@ -44,7 +44,7 @@ class Table:
     row_numbers : ndarray of shape (rows,)
         The number that an editor shows for each row.
     labels : ndarray of str of shape (rows,), or None
-        In a later file, a missing label is "".
+        In a later file and in recordings, a missing label is "".
     targets : ndarray of shape (rows, targets), or None
     groups, recordings : ndarray of str of shape (rows,), or None
         The cells of several columns are joined with " / ".

@@ -131,3 +131,10 @@ def test_files_that_inflate_beyond_the_limit(name, write, tmp_path, monkeypatch)
     write(tmp_path / name)
     with pytest.raises(ValueError, match=rf"^\S*{name} would unpack to more than \d MB"):
         read_table(tmp_path / name, Reading(), Goal.LOG)
+
+
+def test_signals_in_a_mat_file(tmp_path):
+    savemat(
+        tmp_path / "t.mat", {"y": X[:, 1:], "x": X[:, 0], "fs": 50, "gains": [1, 2], "by": "me"}
+    )
+    assert_array_equal(read_table(tmp_path / "t.mat", Reading(), Goal.RECORDINGS).x, X)
