@@ -1,4 +1,4 @@
-"""Measure the process monitor: detection, false alarms, a live row, and a million rows.
+"""Measure the process monitor: detection, false alarms, speed and memory.
 
 DATA is an .npz file of the Tennessee Eastman benchmark, with `train` (normal rows × 52) and `test`
 (22 runs × rows × 52). Run 0 is normal, and run k has fault k from row 161 on.
@@ -42,7 +42,7 @@ def padded(alarms: np.ndarray, rows: int) -> np.ndarray:
 
 
 def pca(train: np.ndarray, normal: np.ndarray, delays: int) -> Detector:
-    """T² and Q of 90% of the variance. Its limits are tuned on the normal test run."""
+    """T² and Q of 90% of the variance. Its limits are quantiles on the `normal` rows."""
     rows = delayed(train, delays)
     mean, deviations = rows.mean(axis=0), rows.std(axis=0)
     model = PCA(0.9).fit((rows - mean) / deviations)
@@ -156,7 +156,20 @@ def false_alarms(seeds: int) -> None:
     print_table(["Process", *(f"{100 * rate:g}%, {rows:,} rows" for rate, rows in cases)], table)
 
 
-def speed() -> None:
+def speed(rows: int) -> None:
+    table = []
+    for columns in (10, 50):
+        train, new = np.split(time_series(2 * rows, columns), 2)
+        monitor, peer = SFAMonitor().fit(train), pca(train, train, 2)
+        for name, *runs in (
+            ("`fit`", partial(SFAMonitor().fit, train), partial(pca, train, train, 2)),
+            ("`predict`", partial(monitor.predict, new), partial(peer, new)),
+        ):
+            ours, theirs = map(best_time, runs)
+            figures = (f"{figure:.2f}" for figure in (ours, theirs, theirs / ours))
+            table.append([f"{name}, {columns} sensors", *figures])
+    print_table([f"{rows:,} rows", "sfa_tk (s)", "Dynamic PCA (s)", "Speed-up"], table)
+
     x = time_series(1_000_000, 50)
     monitor, peer = SFAMonitor().fit(x[:5000]), PCA().fit(x[:5000])
     live = x[5000:6000]
@@ -177,6 +190,7 @@ if __name__ == "__main__":
     parser.add_argument("data", nargs="?", metavar="DATA", help="without it, that part is skipped")
     parser.add_argument("--only", choices=["faults", "rates", "speed"])
     parser.add_argument("--seeds", type=int, default=60)
+    parser.add_argument("--rows", type=int, default=200_000, help="for the speed against PCA")
     args = parser.parse_args()
     if args.only == "faults" and not args.data:
         parser.error("--only faults needs DATA")
@@ -185,4 +199,4 @@ if __name__ == "__main__":
     if args.only in (None, "rates"):
         false_alarms(args.seeds)
     if args.only in (None, "speed"):
-        speed()
+        speed(args.rows)

@@ -54,7 +54,7 @@ def run(args: Namespace) -> None:
     if kind == "SFAMonitor":
         from sfa_tk.command.monitor import check
 
-        return check(model, _log(args, model), outputs)
+        return check(model, [_log(args, model)], outputs)
     with redirect_stdout(sys.stdout if outputs.out else sys.stderr):
         if kind == "SFA":
             from sfa_tk.command.slow import slow_columns, slow_figure

@@ -59,10 +59,14 @@ def _learnt(model: Any, kind: str, names: list[str]) -> list[str]:
         from sfa_tk.core.monitor.model import STATISTICS
 
         limits = [[name, f"{limit:.4g}"] for name, limit in zip(STATISTICS, model.limits_)]
+        sizes = (f"{size:.3g}".replace("inf", "not watched") for size in model.smallest_offsets_)
+        offsets = [*map(list, zip(model.sensor_names_, sizes))]
         return [
             f"Rows learnt from: {model.n_samples_used_:,}",
             "",
             *aligned([["statistic", "limit"], *limits], "<>"),
+            "",
+            *aligned([["sensor", "smallest lasting offset seen"], *offsets], "<>"),
         ]
     deltas = model.get("DSF") if isinstance(model, dict) else getattr(model, "delta_values_", None)
     if deltas is None:

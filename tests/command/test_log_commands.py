@@ -1,4 +1,4 @@
-"""`slow` and `monitor`, and `apply` and `show` on their models."""
+"""`slow`, and `apply` and `show` on its models."""
 
 import io
 from pathlib import Path
@@ -8,7 +8,7 @@ import pandas as pd
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.signal import lfilter
 
-from sfa_tk.estimators import SFA, SFAMonitor
+from sfa_tk.estimators import SFA
 
 TIMES = pd.date_range("2024-01-10", periods=1600, freq="h")
 NOISE = np.random.default_rng(0).normal(size=(1600, 3))
@@ -59,36 +59,3 @@ def test_options_reach_the_estimator_and_redundant_columns_do_no_harm(sfa_tk):
     assert "1e+30 in column 'flow' (1 row)" in sfa_tk("slow log.csv --degree 2")
     SENSORS.assign(twice=2 * SENSORS.flow, fixed=1).to_csv("log.csv", index=False)
     assert sfa_tk("slow log.csv").splitlines()[-1].startswith("slow3")
-
-
-def test_the_monitor_names_the_time_and_the_sensor(sfa_tk):
-    log = SENSORS.set_axis(TIMES.rename("time"))
-    new = log[1200:].copy()
-    new.iloc[300:, 1] += 9
-    new.iloc[10, 2] = np.nan
-    log[:1200].to_csv("normal.csv")
-    new.iloc[:, ::-1].to_csv("new.csv")
-    printed = sfa_tk(
-        "monitor normal.csv new.csv --false-alarm-rate 2% --save m.npz --out o.csv --plot p.png"
-    )
-    model = SFAMonitor(0.02).fit(log[:1200])
-    episode = model.episodes(new)[-1]
-    assert (episode.end, episode.sensors[0]) == (TIMES[-1], "flow")
-    assert printed.splitlines()[-1].startswith(f"{episode.start}  {episode.end}")
-    assert printed.endswith(", ".join(episode.sensors) + "\n")
-    assert "Not fully checked: 1 row with missing values, most often in speed" in printed
-    out = pd.read_csv("o.csv")
-    assert_array_equal(out.alarm, model.predict(new) == -1)
-    assert out["leading sensor"].iloc[-1] == "flow"
-    assert sfa_tk("apply m.npz new.csv").splitlines()[-3:] == printed.splitlines()[-3:]
-    assert "a process monitor" in sfa_tk("show m.npz")
-    assert "checked themselves" in sfa_tk("monitor normal.csv")
-
-
-def test_logs_without_a_header(sfa_tk):
-    x = np.c_[np.arange(1600) / 2, np.full(1600, np.nan), X]
-    x[1500:, 3] += 9
-    np.savetxt("normal.txt", x[:1200])
-    x[:, 1] = NOISE[:, 0]
-    np.savetxt("new.txt", x[1200:])
-    assert "operating point  column 4" in sfa_tk("monitor normal.txt new.txt").splitlines()[-1]

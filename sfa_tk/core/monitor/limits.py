@@ -20,9 +20,9 @@ from sfa_tk.core.monitor.watch import blocks
 
 # A measure's high quantile is the one that this share of the false alarm rate lies beyond.
 _SHARE = 0.1
-# The common factor that sets the rate is at most 1.5. More would mean that the stretches differ
+# The common factor that sets the rate is at most 1.45. More would mean that the stretches differ
 # from each other, and no limit could both hold the rate and see a fault.
-_WIDEST = 1.5
+_WIDEST = 1.45
 # The means of short stretches are not independent. They get a degree of freedom for each 100 rows.
 _ROWS_PER_FREEDOM = 100
 # The measures are of the order of 1. Far below that they are rounding error.
