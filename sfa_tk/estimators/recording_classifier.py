@@ -147,14 +147,12 @@ class RecordingClassifier(
         labels = checked_labels(self, y, len(recordings.arrays))
         labels, weights = weighted_labels(labels, sample_weight, self.class_weight)
         groups = checked_groups(groups, labels, weights)
-        trained = fit_recordings(recordings, labels, weights, groups, virtual, spatial)
-        self._model, self.n_steps_ = trained.classifier, trained.steps
+        fit = fit_recordings(recordings, labels, weights, groups, virtual, spatial)
+        self._model, self.delta_values_, self.left_out_error_ = fit.readout
+        _, self.n_steps_, self.choices_, self.n_virtual_patterns_ = fit
+        self.n_components_ = self._n_features_out = len(self.delta_values_)
+        self.classes_, self.missing_marks_, self._orders_by_time = labels.classes, marks, True
         record_columns(self, recordings.channels, recordings.labels)
-        self.missing_marks_, self._orders_by_time = marks, True
-        self.classes_, self.choices_ = labels.classes, trained.choices
-        self.left_out_error_, self.delta_values_ = trained.left_out_error, trained.deltas
-        self.n_components_ = self._n_features_out = len(trained.deltas)
-        self.n_virtual_patterns_ = trained.virtual_patterns
         return self
 
     def predict(self, X: Any) -> Array:

@@ -115,7 +115,7 @@ def _feature_map(
         points[name] = part["dynamics"]
     remoteness = np.array([fine["remoteness"][name] if fine else 0.0 for name in DISTANCES])
     space = RecordingLandmarks(
-        describer, points, rest["rates"], rest["mix"], rest["mean"], remoteness
+        describer, points, remoteness, rest["rates"], rest["mix"], rest["mean"]
     )
     return FeatureMap(space, rest["mean"], rest["weights"])
 
@@ -146,7 +146,7 @@ _CHOICE = s.Table(
 
 _MODEL = s.Table(
     # The limit is far above what any model resamples to, but refuses a wrong number at once.
-    s.Entry("steps", s.Count(2, 1 << 16), "n_steps_"),
+    s.Entry("steps", s.Count(8, 1 << 16), "n_steps_"),
     *classifier_rows(_MAP),
     s.Entry("virtual_patterns", s.Count(0), "n_virtual_patterns_"),
     s.Entry("left_out_error", s.Nullable(s.Number(0, 1), math.nan), "left_out_error_"),

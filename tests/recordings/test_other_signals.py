@@ -69,3 +69,11 @@ def test_probabilities_are_flat_far_from_the_training_recordings(landmarks, monk
         p = model.predict_proba(junk)
         assert_allclose(p, 1 / 3, atol=0.02)
         assert_array_equal(p.argmax(axis=1), model.predict(junk))
+
+
+def test_wrong_labels_raise_the_shrinkage():
+    rng, labels = np.random.default_rng(0), np.arange(150) % 5
+    wrong = np.where(rng.random(150) < 0.5, rng.permutation(labels), labels)
+    clean, noisy = (RecordingClassifier().fit(strokes(labels, 1), y) for y in (labels, wrong))
+    assert clean.choices_[0].shrinkage < 0.3 <= noisy.choices_[0].shrinkage
+    assert noisy.score(strokes(labels, 2), labels) > 0.8

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+from dataclasses import dataclass
 from typing import NamedTuple
 
 import numpy as np
@@ -51,35 +52,33 @@ _FURTHEST = 10.0
 _BATCH = 512
 
 
-def mean_distances(among: Array) -> Array:
-    """Return each distance's mean, given the distances x recordings x recordings of training.
+def scaled_rates(among: Array, groups: Array) -> tuple[Array, Array]:
+    """Scale the kernels and the remoteness to the training recordings.
 
-    It is infinite for a distance in which the recordings do not differ.
+    Parameters
+    ----------
+    among : ndarray of shape (distances, patterns, patterns)
+        The distances among the recordings and, after them, each round of their virtual patterns.
+    groups : ndarray of shape (recordings,)
+        A recording's neighbours are sought in the other groups.
+
+    Returns
+    -------
+    rates : ndarray of shape (kernels, distances)
+    remoteness : ndarray of shape (distances,)
+        The weights on a recording's distances to the nearest landmarks that give 1 at the reach.
     """
     count = among.shape[1]
     means = (among.sum(axis=(1, 2)) / count - np.einsum("kii->k", among)) / (count - 1)
     means[means < _NO_DISTANCE] = np.inf
     duration = list(DISTANCES).index("duration")
     means[duration] = max(means[duration], _USUAL_DURATION_GAP)
-    return means
-
-
-def scaled_rates(means: Array) -> Array:
-    """Return the rates of the `KERNELS` x `DISTANCES`, for distances with the given means."""
     rates = [[kernel.rates.get(name, 0.0) for name in DISTANCES] for kernel in KERNELS.values()]
-    return np.array(rates) / means
-
-
-def remoteness_rates(among: Array, means: Array, groups: Array) -> Array:
-    """Return the weights on the distances to the nearest landmarks that give 1 at the reach.
-
-    `groups` has an entry for each training recording, and none for their virtual patterns, which
-    follow them in `among`. A recording's neighbours are sought in the other groups.
-    """
-    rates = np.isin(list(DISTANCES), _REMOTENESS) / means / len(_REMOTENESS)
-    others = groups[:, None] != np.resize(groups, among.shape[2])
+    weights = np.isin(list(DISTANCES), _REMOTENESS) / means / len(_REMOTENESS)
+    others = groups[:, None] != np.resize(groups, count)
     nearest = among[:, : len(groups)].min(axis=2, where=others, initial=among.max())
-    return rates / max(np.quantile(rates @ nearest, _WITHIN_REACH), _LEAST_REACH)
+    reach = max(np.quantile(weights @ nearest, _WITHIN_REACH), _LEAST_REACH)
+    return np.array(rates) / means, weights / reach
 
 
 def kernel_values(rates: Array, between: Array) -> Array:
@@ -88,36 +87,25 @@ def kernel_values(rates: Array, between: Array) -> Array:
     return np.exp(exponents, out=exponents)
 
 
+@dataclass(eq=False)
 class RecordingLandmarks(Space):
-    """The kernels of a recording with each of some fixed ones.
+    """The kernels of a recording with each of some fixed ones, the landmarks."""
 
-    Parameters
-    ----------
-    describer : Describer
-    points : Aspects
-        Those of the landmarks.
-    rates : ndarray of shape (kernels, distances)
-    mix : ndarray of shape (sums, kernels)
-        Each row adds the kernels up into one feature for each landmark.
-    shift : ndarray of shape (sums * landmarks,)
-    remoteness : ndarray of shape (distances,)
-        What `remoteness_rates` returns. With zeros, no recording is remote.
-    """
+    describer: Describer
+    points: Aspects
+    """Those of the landmarks."""
+    remoteness: Array
+    """As from `scaled_rates`. With zeros, no recording is remote."""
+    rates: Array
+    """Of shape (kernels, distances)."""
+    mix: Array
+    """Each row adds the kernels up into one feature for each landmark."""
+    shift: Array
 
     order = "C"
 
-    def __init__(
-        self,
-        describer: Describer,
-        points: Aspects,
-        rates: Array,
-        mix: Array,
-        shift: Array,
-        remoteness: Array,
-    ) -> None:
-        super().__init__(shift)
-        self.describer, self.points, self.rates, self.mix = describer, points, rates, mix
-        self.remoteness = remoteness
+    def __post_init__(self) -> None:
+        super().__init__(self.shift)
 
     def fill(self, rows: Array, buffer: Array) -> Array:
         """Write the features of `rows` into `buffer`, and return the part that was used."""

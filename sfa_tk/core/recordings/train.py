@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from dataclasses import replace
-from functools import reduce
+from functools import partial, reduce
 from itertools import chain, starmap
 from typing import NamedTuple
 
@@ -18,26 +18,11 @@ from sfa_tk.core.inputs.recordings import CheckedRecordings
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.tables import row_blocks
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.recordings.aspects import (
-    as_rows,
-    distances,
-    learn_aspects,
-    recording_rows,
-    row_parts,
-)
-from sfa_tk.core.recordings.kernels import (
-    KERNELS,
-    RecordingKernel,
-    RecordingLandmarks,
-    kernel_values,
-    mean_distances,
-    remoteness_rates,
-    scaled_rates,
-)
+from sfa_tk.core.recordings import aspects, kernels
+from sfa_tk.core.recordings.kernels import KERNELS, RecordingKernel, RecordingLandmarks
 from sfa_tk.core.recordings.virtual import pattern_count, with_virtual_patterns
 from sfa_tk.core.runtime.threads import share, single_threaded
 from sfa_tk.core.targets.blend import LeftOut, TargetFit, stacked_shares
-from sfa_tk.core.targets.classifier import Classifier
 from sfa_tk.core.targets.leave_out import LeaveOut
 from sfa_tk.core.targets.readout import Readout, calibrated, largest_score, read_out
 from sfa_tk.core.targets.ridge import GramFit, MomentFit, cholesky_ridge, kernel_ridge, moment_ridge
@@ -50,9 +35,8 @@ LANDMARKS = 1000
 # Virtual patterns triple the work, so by default they are made for no more recordings than this.
 FEW_PER_CLASS, FEW_IN_ALL = 10, 250
 
-# Choosing the shrinkage by the left-out scores picks too much, and raises the error on new
-# recordings, even with a fifth of the labels wrong. The blend smooths enough.
-_SHRINKAGE = 0.03
+# These are tried in turn. Most sets take the first, and sets with wrong labels a later one.
+_SHRINKAGES = (0.03, 0.1, 0.3, 1.0)
 # A class of n recordings has its fitted indicator multiplied by 1 + 6 / n.
 _EXTRA_EXAMPLES = 6
 # Beyond the landmarks, virtual patterns are made for this many recordings at a time.
@@ -70,11 +54,9 @@ class SpaceChoice(NamedTuple):
 class RecordingFit(NamedTuple):
     """A classifier of the rows that `recording_rows` makes with `steps`, and facts about it."""
 
-    classifier: Classifier
+    readout: Readout
     steps: int
     choices: list[SpaceChoice]
-    deltas: Array
-    left_out_error: float
     virtual_patterns: int
     """For each recording."""
 
@@ -107,7 +89,7 @@ def fit_recordings(
     weights = np.ones(len(labels.codes)) if weights is None else weights
     lengths = np.array([len(one) for one in recordings.arrays])[weights > 0]
     steps = int(np.clip(np.median(lengths), FEWEST_STEPS, MOST_STEPS))
-    rows = recording_rows(recordings.arrays, steps)
+    rows = aspects.recording_rows(recordings.arrays, steps)
     source = Source(rows, "X", weights=weights, codes=labels.codes)
     sample = _draw_landmarks(source, labels, groups, recordings.channels * steps + 1)
     count, classes = len(sample.x), len(labels.classes)
@@ -120,41 +102,52 @@ def fit_recordings(
 
     # Between the threads' own blocks, those of BLAS would only spin.
     with single_threaded():
-        describer, points = learn_aspects(sampled.of(sample.x), recordings.channels)
-        among = distances(points, points)
-        means = mean_distances(among)
-        rates, remoteness = scaled_rates(means), remoteness_rates(among, means, sample.groups)
-        grams = kernel_values(rates, among)
-        fits = _ridge_fits(grams, sample, sampled.each)
+        describer, points = aspects.learn_aspects(sampled.of(sample.x), recordings.channels)
+        among = aspects.distances(points, points)
+        rates, remoteness = kernels.scaled_rates(among, sample.groups)
+        grams = kernels.kernel_values(rates, among)
+        fits, shares, left_out = _best_blend(grams, sample, sampled.each)
 
-    real, learnable = LeaveOut(sample.targets(), sample.weights), sample.learnable()
-    left_outs = np.array([fit.left_out[:count] for fit in fits])
-    priors = np.array([kernel.prior for kernel in KERNELS.values()])
-    shares = stacked_shares(left_outs, real, learnable, priors)
-    left_out, used = np.tensordot(shares, left_outs, 1), np.flatnonzero(shares)
-    # One person's recordings differ enough to count as an observation each, unlike near copies.
-    independent = sample.independent() if groups is None else len(np.unique(sample.specimens))
-    judge = LeftOut(left_out, real, independent, learnable) if learnable.any() else None
+    used, shrinkage, real = np.flatnonzero(shares), fits[0].shrinkage, left_out.rows
+    space_with = partial(RecordingLandmarks, describer, points, remoteness, rates[used])
     if whole:
         features = np.hstack(list(grams[used, :count]))
-        mean = real.shares @ features
-        space = RecordingLandmarks(
-            describer, points, rates[used], np.eye(len(used)), mean, remoteness
-        )
-        term = FeatureMap(space, mean, np.hstack([shares[k] * fits[k].weights for k in used]))
-        fit = TargetFit([term], *real.score_sums((features - mean) @ term.weights.T), judge)
-        counts = labels.counts
+        mean, mixed = real.shares @ features, np.hstack([shares[k] * fits[k].weights for k in used])
+        term = FeatureMap(space_with(np.eye(len(used)), mean), mean, mixed)
+        fit = TargetFit([term], *real.score_sums((features - mean) @ mixed.T), left_out)
     else:
         gram = np.tensordot(shares, grams, 1)
-        mix, mean = shares[None, used], gram.mean(axis=0)
-        space = RecordingLandmarks(describer, points, rates[used], mix, mean, remoteness)
-        fit = _fit_all(source, sample, patterns, space, gram).judged_by(judge)
-        counts = labels.counts * patterns.each
+        space = space_with(shares[None, used], gram.mean(axis=0))
+        fit = _fit_all(source, sample, patterns, space, gram, shrinkage).judged_by(left_out)
 
-    classifier, deltas, error = _fair_readout(fit, counts, sample)
-    choices = [SpaceChoice(list(KERNELS)[k], _SHRINKAGE, float(shares[k])) for k in used]
+    readout = _fair_readout(fit, labels.counts * (1 if whole else patterns.each), sample)
+    choices = [SpaceChoice(list(KERNELS)[k], shrinkage, float(shares[k])) for k in used]
     choices.sort(key=lambda choice: -choice.weight)
-    return RecordingFit(classifier, steps, choices, deltas, error, patterns.each - 1)
+    return RecordingFit(readout, steps, choices, patterns.each - 1)
+
+
+def _best_blend(
+    grams: Array, sample: Sample, patterns: int
+) -> tuple[list[GramFit], Array, LeftOut]:
+    """Return each space's fit, their shares in the blend, and the blend's left-out scores.
+
+    All spaces have the shrinkage that suits the blend. Alone, each would choose too much, since
+    the blend averages part of its noise away.
+    """
+    real, learnable = LeaveOut(sample.targets(), sample.weights), sample.learnable()
+    priors = np.array([kernel.prior for kernel in KERNELS.values()])
+    # One person's recordings differ enough to count as an observation each, unlike near copies.
+    independent = len(np.unique(sample.specimens)) if sample.grouped else sample.independent()
+    least = np.inf
+    for shrinkage in _SHRINKAGES if learnable.any() else _SHRINKAGES[:1]:
+        fits = _ridge_fits(grams, sample, patterns, shrinkage)
+        left_outs = np.array([fit.left_out[: len(sample.x)] for fit in fits])
+        shares = stacked_shares(left_outs, real, learnable, priors)
+        scores = np.tensordot(shares, left_outs, 1)
+        if (loss := real.loss(scores)) >= least:
+            break
+        least, best = loss, (fits, shares, LeftOut(scores, real, independent, learnable))
+    return best
 
 
 def _fair_readout(fit: TargetFit, counts: Array, sample: Sample) -> Readout:
@@ -170,7 +163,7 @@ def _fair_readout(fit: TargetFit, counts: Array, sample: Sample) -> Readout:
     base = np.log(counts / examples) * len(sample.x) / examples.sum()
     classifier, deltas, error = read_out(fit._replace(left_out=None), counts)
     rule = classifier.rule._replace(slopes=np.diag(factors), offsets=priors * factors, base=base)
-    if fit.left_out:
+    if fit.left_out and np.any(fit.left_out.judged):
         scores, rows, _, judged = fit.left_out
         rules = [rule._replace(knee=plain.knee) for plain in largest_score(priors, scores)]
         # A class with nothing left to learn from is always missed, which says nothing of the gain.
@@ -204,12 +197,12 @@ class _Patterns(NamedTuple):
         """Return the rows, then the first virtual pattern of each, then the second, and so on."""
         if self.each == 1:
             return rows
-        signals, durations, spectra = row_parts(rows, self.channels)
+        signals, durations, spectra = aspects.row_parts(rows, self.channels)
         patterns = with_virtual_patterns(signals, self.spatial)
-        return np.vstack([as_rows(pattern, durations, spectra) for pattern in patterns])
+        return np.vstack([aspects.as_rows(pattern, durations, spectra) for pattern in patterns])
 
 
-def _ridge_fits(grams: Array, sample: Sample, patterns: int) -> list[GramFit]:
+def _ridge_fits(grams: Array, sample: Sample, patterns: int, shrinkage: float) -> list[GramFit]:
     """Fit each Gram matrix. Virtual patterns are left out together with their original."""
     targets = sample.targets()
 
@@ -219,9 +212,9 @@ def _ridge_fits(grams: Array, sample: Sample, patterns: int) -> list[GramFit]:
         own = gram[: len(originals), : len(originals)]
         # Cholesky's method is faster, but warping gives a Gram matrix negative eigenvalues.
         if any(name.startswith("warped") for name in kernel.rates):
-            fit = kernel_ridge(own, rows, [_SHRINKAGE])
+            fit = kernel_ridge(own, rows, [shrinkage])
         else:
-            fit = cholesky_ridge(own.copy(), rows, _SHRINKAGE)
+            fit = cholesky_ridge(own.copy(), rows, shrinkage)
         return fit._replace(weights=np.pad(fit.weights, [(0, 0), (0, len(gram) - len(own))]))
 
     parts = share(lambda some: list(starmap(fitted, some)), list(zip(grams, KERNELS.values())))
@@ -234,6 +227,7 @@ def _fit_all(
     patterns: _Patterns,
     space: RecordingLandmarks,
     gram: Array,
+    shrinkage: float,
 ) -> MomentFit:
     """Fit all recordings and their virtual patterns, in one pass that keeps only their moments."""
     rows, codes, weights, _ = sample.population
@@ -250,4 +244,4 @@ def _fit_all(
     total = reduce(Sums.merge, map(sums, row_blocks(len(rows), _BATCH)))
     # Warping gives the Gram matrix some negative eigenvalues, which a penalty must not have.
     values, vectors = np.linalg.eigh(gram)
-    return moment_ridge(total, space, (vectors * np.abs(values)) @ vectors.T, _SHRINKAGE)
+    return moment_ridge(total, space, (vectors * np.abs(values)) @ vectors.T, shrinkage)
