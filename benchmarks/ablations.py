@@ -1,6 +1,6 @@
 """What each heuristic of SFAClassifier buys: the test error on the same data, with it and without.
 
-Run ``python benchmarks/ablations.py``. It takes about half a minute.
+Run ``python benchmarks/ablations.py``.
 """
 
 from contextlib import ExitStack
@@ -37,8 +37,9 @@ def error(data, rows, draws, changes):
 
 def ablations():
     """Yield a name, the data, rows and draws, the changes for both fits, and those that ablate."""
-    scalings, read_out = train.column_scalings, readout.calibrated
-    libras, shells = bundled("libras"), make_gaussian_quantiles(n_samples=1000, random_state=1)
+    scalings, calibrated = train.column_scalings, readout.calibrated
+    libras = bundled("libras")
+    shells = make_gaussian_quantiles(n_samples=1000, n_features=5, random_state=1)
 
     def unwhitened(*arguments):
         return [scaling for scaling in scalings(*arguments) if "partly" not in scaling.name]
@@ -47,7 +48,7 @@ def ablations():
     yield "Blending close fits", (shells, 90, 10), [], [(blend, "MOST_BLENDED", 1)]
 
     def last_rule(rules, left_out):
-        return read_out(rules[-1:], left_out)
+        return calibrated(rules[-1:], left_out)
 
     by_means = [(readout, "PLENTY", 0), (readout, "calibrated", last_rule)]
     yield "The largest score, not the nearest mean", (libras, 45, 6), [], by_means

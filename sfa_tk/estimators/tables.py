@@ -161,7 +161,7 @@ def _category_counts(X: Any) -> categories.Counts:
     # The types tell whether a pass is needed.
     is_frame = hasattr(type(X), "iloc")
     kinds = {dtype.kind for dtype in (X.dtypes if is_frame and X.ndim == 2 else [X.dtype])}
-    if X.ndim != 2 or kinds.isdisjoint("OSUT"):
+    if X.ndim != 2 or kinds.isdisjoint("OSUT") or not hasattr(type(X), "to_delayed"):
         return {}
     dask = require("dask", "A Dask array", "dask")
     blocks = X.to_delayed() if is_frame else X.rechunk({1: -1}).to_delayed().ravel()

@@ -1,5 +1,7 @@
 """Tables as they come: text, categories, names, gaps and marks."""
 
+from importlib.resources import files
+
 import dask.array as da
 import dask.dataframe as dd
 import numpy as np
@@ -106,6 +108,15 @@ def test_a_gap_that_training_did_not_have_gets_the_median():
     X = np.random.default_rng(0).lognormal(size=(61, 3))
     model = SFARegressor().fit(X, X @ [1, 2, 3])
     assert model.predict([[1, np.nan, 2]]) == pytest.approx(7 + 2 * np.median(X[:, 1]), 1e-3)
+
+
+def test_scattered_gaps_cost_no_more_than_filling_them_in_does():
+    data = np.loadtxt(files("sfa_tk") / "data/sets/libras.csv", delimiter=",", skiprows=1)
+    X, y = data[:, :-1] / 1000, data[:, -1]
+    X[np.random.default_rng(0).random(X.shape) < 0.15] = np.nan
+    filled = np.where(np.isnan(X), np.nanmedian(X[::3], axis=0), X)
+    ours, plain = (SFAClassifier().fit(x[::3], y[::3]).score(x[1::3], y[1::3]) for x in (X, filled))
+    assert ours > plain - 0.03
 
 
 @pytest.mark.parametrize("settings", [{}, {"degree": 3}, {"n_pca": 2}])

@@ -119,10 +119,14 @@ def column_scalings(examples: Examples, sample: Sample) -> list[Scaling]:
     compressed = _compressed(sample, varying, examples.indicators)
     if varying.sum() == 1:
         return [even, *compressed]
-    raw = Scaling("raw", moments.mean, 1.0 * varying, float(np.linalg.norm(deviations)))
+    # Indicators have no unit, so beside numbers they stay out of the raw columns. The search can
+    # then also do without them, as it should if gaps are scattered at random.
+    numbers = varying & (np.arange(len(varying)) < len(varying) - examples.indicators)
+    used = numbers if numbers.any() else varying
+    raw = Scaling("raw", moments.mean, 1.0 * used, float(np.linalg.norm(deviations * used)))
     variances, axes = principal_axes(raw.unit(sample.x))
     levelled = _levelled(variances)
-    W = axes * varying / (np.sqrt(levelled)[:, None] * raw.length)
+    W = axes * used / (np.sqrt(levelled)[:, None] * raw.length)
     partly = Scaling("partly whitened", moments.mean, W, math.sqrt((variances / levelled).sum()))
     return [even, raw, partly, *compressed]
 
