@@ -186,9 +186,10 @@ def _finish_features(table: Table) -> None:
     """Code the categories, and report the gaps. A strict reading refuses both."""
     features, option = table.having(Role.FEATURE), table.reading.option
     if not features:
+        reasons = "".join(f" {line}." for line in table.report() if line.startswith("Left out"))
         raise ValueError(
-            f"{table.sheet.place} has no column of measurements. {table.report()[-1]}. To use a "
-            f"column all the same, name it with {option('keep')}."
+            f"{table.sheet.place} has no column of measurements.{reasons} To use a column all the "
+            f"same, name it with {option('keep')}."
         )
     categories = [features[index] for index in table.categories]
     if categories and (table.reading.strict or table.goal in SEQUENCES):

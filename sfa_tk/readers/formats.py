@@ -125,8 +125,8 @@ def _arff(path: Path, reading: Reading, content: bytes) -> Sheet:
     for number, cells in rows.items():
         if len(cells) != len(names):
             raise ValueError(
-                f"{path}, row {number}: this row has {len(cells)} cells, and does not fit the "
-                f"table's {len(names)} columns. Correct or delete the row."
+                f"{path}, row {number}: this row does not fit the table's {len(names)} columns, "
+                f"since it has {len(cells)}. Correct or delete the row."
             )
     columns = list(np.array([*rows.values()], dtype=object).T)
     return GridSheet.of_columns(str(path), reading, columns, names, np.array([*rows]))

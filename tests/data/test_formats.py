@@ -107,7 +107,7 @@ def test_arff_quotes_comments_and_long_rows(tmp_path):
     assert (table.names, table.labels.tolist()) == (["u v"], ["elm", "big, ash", "é", "it's"])
     assert_array_equal(table.x[:, 0], [1, 2, np.nan, 4])
     path.write_text(head + rows + "1,5,elm\n", "utf-8")
-    with pytest.raises(ValueError, match="row 11: this row has 3 cells"):
+    with pytest.raises(ValueError, match="row 11: this row does not fit the table's 2 columns"):
         read_table(path, Reading(), Goal.CLASSES)
 
 
