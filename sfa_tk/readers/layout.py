@@ -59,6 +59,15 @@ def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
         numbers = sum(i in values and is_value(cell) for i, cell in enumerate(cells))
         return numbers > len(values) / 2 or (full and numbers > 0)
 
+    def has_own_words(cells: list[str], is_typical: bool) -> bool:
+        """Tell whether a row shares no label with the data. A word in every row is no label."""
+        names = {cell for i, cell in enumerate(cells) if i in values and cell[:1].isalpha()}
+        # A column may be called after one of its labels, as "smoker" is.
+        if len(names) == len(values) > 1 and not any(map(is_missing, names)) and not is_typical:
+            return True
+        allowed = (0, 1) if is_typical else (0, len(typical))
+        return all(seen[i, cells[i].strip()] in allowed for i in filled(cells))
+
     # R leaves the column of row names out of the header, and loggers name date and time as one.
     firsts = [cells[0].strip() for _, cells in typical]
     may_be_short = not any(map(is_number, firsts)) or _are_row_names(firsts)
@@ -66,23 +75,17 @@ def find_layout(sheet: Sheet, is_known_header: HeaderTest) -> Layout:
     start = 0
     for at, (number, written) in enumerate(sample[: first + 1]):
         cells = _uncommented(written, sheet.delimiter)
-        # A row that shares a label with the data is data, whatever its other cells hold. A word
-        # that stands in every row is no label.
-        itself = shapes[at] == (values, reach)
-        own_words = all(
-            seen[i, cells[i].strip()] in ((0, 1) if itself else (0, len(typical)))
-            for i in filled(cells)
-        )
-        names_all = own_words and len(filled(cells)) >= len(positions) - (
-            may_be_short or not cells[0]
-        )
+        own_words = has_own_words(cells, shapes[at] == (values, reach))
+        may_lack_one = may_be_short or not cells[0]
+        names_all = own_words and len(filled(cells)) >= len(positions) - may_lack_one
+        below_header = own_words and bool(headers) and start == at
         if names_all and not headers and is_known_header([folded(cell) for cell in cells]):
             headers, start = [(number, cells)], at + 1
         elif at == first:
             break
-        elif own_words and headers and start == at and _is_units(cells, values, headers[-1][1]):
+        elif below_header and _is_units(cells, values, headers[-1][1]):
             start = at + 1
-        elif headers and start == at and sample[at - 1][0] > headers[-1][0] and not shapes[at][0]:
+        elif below_header and sample[at - 1][0] > headers[-1][0] and not shapes[at][0]:
             start = at + 1  # below the units, some loggers say how each column was sampled
         elif own_words and _is_header(cells, positions, may_be_short and cells == written):
             headers, start = [*headers, (number, cells)], at + 1

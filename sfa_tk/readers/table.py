@@ -67,7 +67,7 @@ class Table:
         self.notes: list[str] = []
         self.settled: dict[str, Any] = {}
         """What the values have settled, under the names of `Precedent`."""
-        self.decimal = "."
+        self.decimal, self._thousands = ".", False
         columns = []
         self._roles: dict[Role, list[Column]] = {role: [] for role in Role}
         for index, position in enumerate(layout.positions):
@@ -147,12 +147,8 @@ class Table:
         self.decimal = decimal or ("," if sheet.delimiter == ";" else ".")
         self._thousands = bool(self.reading.decimal) or known == self.decimal
         parts = [
-            (
-                block.row_numbers,
-                self._numbers(parsed, block.numeric, block.row_numbers),
-                block.texts,
-            )
-            for block in sheet.blocks(layout, numeric, self.decimal)
+            (numbers, self._numbers(parsed, values, numbers), cells)
+            for numbers, values, cells in sheet.blocks(layout, numeric, self.decimal)
         ]
         joined = parts[0] if len(parts) == 1 else map(np.concatenate, zip(*parts))
         self.row_numbers, matrix, cells = joined
@@ -166,10 +162,10 @@ class Table:
             column.values = values
         for column in self.columns:
             column.cells = texts.get(column.position)
-            if column.cells is not None and column.role is not Role.IGNORED:
-                last = column.cells[-1]
-                if _SUMMARY.fullmatch(folded(last)) and (column.cells == last).sum() == 1:
-                    raise self.error(column, f"{last!r} looks like a summary. Delete the row.", -1)
+            last = column.unread.get(self.row_numbers[-1]) or column.written(slice(-1, None))[0]
+            is_summary = column.role is not Role.IGNORED and _SUMMARY.fullmatch(folded(last))
+            if is_summary and (column.written() == last).sum() <= 1:
+                raise self.error(column, f"{last!r} looks like a summary. Delete the row.", -1)
 
     def convert(self, column: Column) -> None:
         """Give values to a column of numbers that was read as text."""

@@ -140,6 +140,15 @@ def test_a_table_of_words_alone(read, header):
     assert (table.inputs().tolist(), table.has_header) == (rows.values.tolist(), header)
 
 
+def test_a_column_that_is_called_after_one_of_its_labels(read):
+    assert_array_equal(read(TABLE.rename(columns={"kind": "ash"}), Goal.CLASSES).x, X)
+
+
+def test_a_total_is_no_row_with_a_gap(read):
+    with pytest.raises(ValueError, match="row 402, column 1: 'Total' looks like a summary"):
+        read(LOG[["a", "b"]].to_csv(index=False) + "Total,8000\n")
+
+
 def test_columns_without_names(read):
     ids = 1_000_000 + RNG.integers(1, 9999, 400).cumsum()
     assert_array_equal(read(TABLE.set_axis(ids).to_csv(header=False), Goal.CLASSES).x, X)
