@@ -12,7 +12,7 @@ from sfa_tk.core.inputs.clock import steps_between, usual_interval
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.readers.cells import folded
-from sfa_tk.readers.columns import Column, Kind, Role, is_called_date, is_called_time, runs
+from sfa_tk.readers.columns import Column, Kind, Role, runs
 from sfa_tk.readers.reading import SEQUENCES, Goal
 from sfa_tk.readers.table import Table
 from sfa_tk.readers.times import (
@@ -213,8 +213,8 @@ class _Search:
             called_year = bool(_YEAR.fullmatch(folded(column.name))) or self.combining
             if (called_year or 1900 <= first <= 2100) and _are_years(values, called_year):
                 yield _Clock(alone, of_calendar(values), _DATE, "year", called_year)
-            vouched = self.given or is_called_date(column)
-            vouched = vouched or (is_called_time(column) and self._is_clock_like(values))
+            vouched = self.given or column.is_called_date
+            vouched = vouched or (column.is_called_time and self._is_clock_like(values))
             if (stamped := _stamps_in(values)) is not None:
                 yield _Clock(alone, stamped, _DATE, _finest_unit(stamped), vouched)
             elif vouched or self._is_unnamed_clock(column):

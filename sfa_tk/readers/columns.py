@@ -32,6 +32,7 @@ _ID = re.compile(r"(uu|gu)?id")
 _NAME = re.compile(r"(file)?name|file|path")
 _REMARK = re.compile(r"(comment|note|remark)s?")
 _DATE = re.compile(r"timestamp|date(time)?|when")
+_SHORT_TIME = re.compile(r"t([ _/]*[(\[]?m?s[)\]]?)?")
 TIME_NAME = re.compile(rf"{_DATE.pattern}|time|ts|epoch|elapsed|seconds|millis|step|frame")
 
 
@@ -97,6 +98,16 @@ class Column:
         return [word.lower() for word in _WORDS.findall(re.split(r"[(\[]", self.name)[0])] or [""]
 
     @cached_property
+    def is_called_date(self) -> bool:
+        """Whether the name says that the column holds dates, whatever their order."""
+        return any(map(_DATE.fullmatch, (self.words[0], self.words[-1], "".join(self.words))))
+
+    @cached_property
+    def is_called_time(self) -> bool:
+        """Whether the name may be that of a clock. A capital T is a temperature."""
+        return bool(_SHORT_TIME.fullmatch(self.name)) or any(map(TIME_NAME.fullmatch, self.words))
+
+    @cached_property
     def sample_values(self) -> Array:
         """The finite numbers in the sample."""
         values = np.array([float(with_points(cell)) for cell in self.sample if is_number(cell)])
@@ -148,34 +159,20 @@ def runs(steps: Array) -> bool:
     return max(up, down) >= max(_MOST * (up + down), min(_COUNTING_ROWS, _MOST * len(steps)), 1)
 
 
-def is_called_date(column: Column) -> bool:
-    """Tell whether a column's name says that it holds dates, whatever their order."""
-    words = column.words
-    return any(map(_DATE.fullmatch, (words[0], words[-1], "".join(words))))
-
-
-def is_called_time(column: Column) -> bool:
-    """Tell whether a column's name may be that of a clock. A capital T is a temperature."""
-    short = re.fullmatch(r"t([ _/]*[(\[]?m?s[)\]]?)?", column.name)
-    return bool(short) or any(map(TIME_NAME.fullmatch, column.words))
-
-
 def why_no_measurement(column: Column) -> str | None:
     """Return what a column holds if its first cells are times, row numbers, IDs or names."""
     words, sample = column.words, column.sample
     if column.kept:
         return None
-    if column.kind is Kind.TIME or (
-        column.kind is Kind.NUMBER
-        and sample
-        and (
-            is_called_date(column)
-            or (is_called_time(column) and runs(np.diff(column.sample_values)))
-        )
-    ):
+    timed = column.is_called_date or (column.is_called_time and runs(np.diff(column.sample_values)))
+    if column.kind is Kind.TIME or (column.kind is Kind.NUMBER and sample and timed):
         return "times"
     if column.unnamed and (column.kind is Kind.NUMBER or are_distinct(sample)):
         return "row names"
+    # The name alone is not enough: Id is also a current, and NO a gas.
+    fractions = (is_number(cell) and float(with_points(cell)) % 1 for cell in sample)
+    if column.kind is Kind.NUMBER and any(fractions):
+        return None
     called_id = any(map(_ID.fullmatch, (words[0], words[-1]))) or (
         words[0] in {*PEOPLE, "trial", "recording"} and set(words[1:]) <= _SERIAL_WORDS
     )
@@ -183,8 +180,7 @@ def why_no_measurement(column: Column) -> str | None:
         return "remarks"
     if column.kind is Kind.TEXT:
         return "IDs" if called_id else "names" if _NAME.fullmatch(words[-1]) else None
-    # The name alone is not enough: Id is also a current, and NO a gas.
-    if not sample or any(is_number(cell) and float(with_points(cell)) % 1 for cell in sample):
+    if not sample:
         return None
     if called_id:
         return "IDs"
