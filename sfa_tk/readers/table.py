@@ -275,6 +275,11 @@ class Table:
     def when(self, row: int | np.integer) -> str:
         """Return a row's time as the file has it, or else its number in the file."""
         cells = [c.written(slice(row, row + 1))[0].strip() for c in self.having(Role.TIME)]
+        if self.times is not None and self.times.dtype.kind == "M" and len(cells) == 1:
+            moment = self.times[row].item()
+            # Nobody can read the seconds since 1970, so they are shown as a date.
+            if is_number(cells[0]) and not cells[0].startswith(str(moment.year)):
+                return str(moment)
         return " ".join(cells) or f"row {self.row_numbers[row]}"
 
     def report(self) -> list[str]:

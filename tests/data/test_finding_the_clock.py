@@ -136,7 +136,9 @@ def test_durations_in_every_format(read, tmp_path):
 
 def test_stamps_stay_as_written(read):
     stamps = [str(second * 10**9 + 123) for second in EPOCH]
-    assert read(log(a=stamps)).when(1) == stamps[1]
+    table = read(log(a=stamps))
+    assert table.columns[0].written().tolist() == stamps
+    assert table.when(1) == str(HOURS[1])
 
 
 def test_a_labelled_table_has_a_clock_and_keeps_its_order(read):
