@@ -77,3 +77,10 @@ def test_wrong_labels_raise_the_shrinkage():
     clean, noisy = (RecordingClassifier().fit(strokes(labels, 1), y) for y in (labels, wrong))
     assert clean.choices_[0].shrinkage < 0.3 <= noisy.choices_[0].shrinkage
     assert noisy.score(strokes(labels, 2), labels) > 0.8
+
+
+def test_near_copies_leave_together_although_their_quiet_bands_differ():
+    rng, labels = np.random.default_rng(0), np.repeat(np.arange(30) % 2, 3)
+    originals = np.repeat(strokes(np.zeros(30, dtype=int), 1), 3, axis=0)
+    model = RecordingClassifier().fit(originals + rng.normal(0, 0.1, originals.shape), labels)
+    assert model.left_out_error_ > 0.3

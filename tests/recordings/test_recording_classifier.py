@@ -184,7 +184,7 @@ def test_recordings_beyond_the_landmarks_are_learnt_too(virtual, monkeypatch):
     (recordings, labels), test = gestures(150, noise=1.2), gestures(150, seed=1, noise=1.2)
     model = RecordingClassifier(virtual_patterns=virtual).fit(recordings, labels)
     few = RecordingClassifier(virtual_patterns=False).fit(recordings[:24], labels[:24])
-    assert model._model.terms[0].space.dim == 24
+    assert len(pickle.dumps(model)) < 1.1 * len(pickle.dumps(few))
     assert model.score(*test) > few.score(*test)
     if not virtual:
         assert_allclose(np.cov(model.transform(recordings).T), np.eye(2), **CLOSE)

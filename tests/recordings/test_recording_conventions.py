@@ -1,5 +1,7 @@
 """RecordingClassifier follows scikit-learn's conventions, and those of the other estimators."""
 
+from pathlib import Path
+
 import numpy as np
 import pandas as pd
 import pytest
@@ -105,6 +107,14 @@ def test_steps_are_put_in_the_order_of_time(model, stored):
     assert_array_equal(model.predict_proba([stored(one) for one in NEW]), expected)
     other = RecordingClassifier().fit([stored(one) for one in FRAMES], LABELS)
     assert_array_equal(other.predict_proba(NEW), expected)
+
+
+def test_a_model_of_format_2_takes_the_steps_as_they_come():
+    """It may have been trained on frames that were stored newest first."""
+    old = load_model(Path(__file__).parents[1] / "fixtures/format2/estimators/recordings.npz")
+    values = np.random.default_rng(0).standard_normal((30, old.n_features_in_)).cumsum(axis=0)
+    frame = pd.DataFrame(values, NEW[0].index[::-1], getattr(old, "feature_names_in_", None))
+    assert_array_equal(old.transform([frame]), old.transform([values]))
 
 
 def test_shuffled_steps_with_equal_times_are_refused(model):

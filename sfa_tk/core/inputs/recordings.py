@@ -189,7 +189,7 @@ def _filled(array: Array, name: str) -> Array:
     known = ~np.isnan(array)
     if not known.any(axis=0).all():
         raise ValueError(
-            f"Channel {known.any(axis=0).argmin() + 1} of {name} holds only NaN. "
+            f"Channel {known.any(axis=0).argmin() + 1} of {name} holds only NaN or marks. "
             "Leave out that recording, or that channel of every recording."
         )
     first, last = np.flatnonzero(known.any(axis=1))[[0, -1]]

@@ -45,7 +45,7 @@ _SLOW = 0.1
 # A feature's deviation is raised by a share of the mean one, lest a rare response count most.
 # Quantiles are tamed by an arctangent instead, and need only be kept from a division by zero.
 _DAMPING, _QUANTILE_DAMPING = 0.1, 1e-3
-# A band's amplitude counts as at least this share of its channel's deviation.
+# This share of a channel's deviation is added to each band's amplitude, before its logarithm.
 _QUIET = 1e-4
 # With fewer pairs, threads would mostly wait for the interpreter.
 _PAIRS_PER_THREAD = 2048
@@ -183,7 +183,7 @@ def _differences(first: Array, second: Array) -> Array:
     return np.abs(np.subtract.outer(first, second))
 
 
-# Each distance, and the aspect that it compares. Either half of the list is equally much work.
+# Each distance, and the aspect that it compares. Two threads each take one half of the list.
 DISTANCES: dict[str, tuple[Callable[[Array, Array], Array], str]] = {
     "warped path": (warping_costs, "path"),
     "dynamics": (_squared_distances, "dynamics"),

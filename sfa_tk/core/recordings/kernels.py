@@ -32,7 +32,9 @@ KERNELS = {
     # Where timing is the class, a shifted copy would belong to another class.
     "timing": RecordingKernel(0.0, {"unwarped path": 1.0}, virtual=False),
     # Shifts hardly change the last two, so virtual patterns would teach them nothing.
-    "detail": RecordingKernel(0.6, {"detail": 0.4, "changes": 0.4, "quantiles": 0.2}, False),
+    "detail": RecordingKernel(
+        0.6, {"detail": 0.4, "changes": 0.4, "quantiles": 0.2}, virtual=False
+    ),
     "spectrum": RecordingKernel(0.0, {"spectrum": 1.5}, virtual=False),
 }
 # Durations that differ by less than a quarter on average are not magnified to a mean of 1.

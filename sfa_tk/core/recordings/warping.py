@@ -14,7 +14,7 @@ HOLD_COST = 0.05
 # Added to each squared distance, and as a share to each squared length. These exceed the rounding
 # error of single precision, so no root is taken of a negative number.
 SOFTENING, _MARGIN = 1e-4, 1e-5
-# So many pairs advance together: few enough for the cache, enough to hide NumPy's overhead.
+# This many pairs advance together, which fits the cache and still hides NumPy's overhead.
 TILE_PAIRS = 8192
 
 
