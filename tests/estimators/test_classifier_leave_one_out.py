@@ -68,6 +68,16 @@ def test_one_of_several_repeats_can_leave_alone():
     np.testing.assert_allclose(fit.left_out, refitted(gram, counts, 0.3, counts - np.eye(30)))
 
 
+def test_the_gradients_of_bumps_are_those_of_finite_differences():
+    kernel, weights = Kernel(SCALING, None, 1.5, 0.7), np.sin(np.arange(30))
+
+    def gram(u):
+        return kernel.fill(u, X, np.empty((30, 30)))
+
+    slopes = [(gram(X + step) - gram(X - step)) @ weights / 2e-6 for step in 1e-6 * np.eye(3)]
+    np.testing.assert_allclose(kernel.gradients(X, gram(X), weights).T, slopes, atol=1e-6)
+
+
 def test_negative_eigenvalues_count_as_zero():
     centring = np.eye(30) - 1 / 30
     gram = centring @ np.tanh(X @ X.T) @ centring

@@ -45,11 +45,11 @@ class Kernel(NamedTuple):
             out *= products
         return out
 
-    def gradients(self, points: Array, weights: Array) -> Array:
-        """Return at each of the `points` the gradient of a weighted sum of the bumps on them."""
+    def gradients(self, points: Array, gram: Array, weights: Array) -> Array:
+        """Return at each of the `points` the gradient of ``gram @ weights``, for bumps on them."""
         assert self.gamma
-        bumps = self._replace(trend=0.0).fill(points, points, np.empty((len(points),) * 2))
-        pulls = 2 * self.gamma * bumps**2 * weights
+        pulls = np.square(gram - (self.trend * points) @ points.T if self.trend else gram)
+        pulls *= 2 * self.gamma * weights
         return pulls @ points - pulls.sum(axis=1)[:, None] * points + self.trend * weights @ points
 
     def as_monomials(self) -> tuple[Polynomial, Array]:

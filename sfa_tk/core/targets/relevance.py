@@ -16,6 +16,8 @@ from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.runtime.threads import single_threaded
 from sfa_tk.core.targets import search
 from sfa_tk.core.targets.kernels import Kernel
+from sfa_tk.core.targets.leave_out import LeaveOut
+from sfa_tk.core.targets.ridge import ridge_weights
 from sfa_tk.core.targets.sample import Sample
 from sfa_tk.core.targets.scalings import Scaling, principal_axes
 from sfa_tk.core.targets.search import Candidate
@@ -71,9 +73,11 @@ def with_relevance(
 
 def _stretched(kernel: Kernel, sample: Sample, shrinkage: float, rotate: bool) -> Scaling:
     """Weigh the columns, or with `rotate` the gradients' principal axes, by the gradients' size."""
+    rows = LeaveOut(sample.targets(), sample.weights)
     for _ in range(_ROUNDS):
-        space, fit, _ = search.fitted(kernel, sample, [shrinkage])
-        gradients = kernel.gradients(space.points, fit.weights[0]) * sample.weights[:, None] ** 0.5
+        space, gram = kernel.on_landmarks(sample.x)
+        weights = ridge_weights(gram.copy(), rows, shrinkage)[0]
+        gradients = kernel.gradients(space.points, gram, weights) * rows.roots
         if not gradients.any():
             break
         scaling = kernel.scaling

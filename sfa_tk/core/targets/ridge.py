@@ -12,7 +12,7 @@ from typing import NamedTuple
 
 import numpy as np
 from scipy.linalg import cho_solve, cholesky, solve_triangular
-from scipy.linalg.lapack import dtrtri
+from scipy.linalg.lapack import dpotrs, dtrtri
 
 from sfa_tk.core.engine.feature_map import FeatureMap
 from sfa_tk.core.engine.moments import Moments, Sums
@@ -80,6 +80,23 @@ def cholesky_ridge(gram: Array, rows: LeaveOut, shrinkage: float) -> GramFit:
     plus the penalty p, and s the roots of the weights. A free intercept takes the direction
     v = A⁻¹ s out of the inverse, and R = p (A⁻¹ - v v' / s'v).
     """
+    mean, penalty, factor, v, solution = _factored(gram, rows, shrinkage)
+    root = dtrtri(factor, lower=True, overwrite_c=True)[0].T
+    scores = rows.targets - rows.means - penalty * solution / rows.roots
+    blocks = rows.blocks(root) - rows.blocks(v) / np.vdot(rows.roots, v)
+    left_out, weights = rows.predictions(scores, penalty * blocks), (solution * rows.roots).T
+    return GramFit(shrinkage, mean, weights, scores, left_out, rows.loss(left_out))
+
+
+def ridge_weights(gram: Array, rows: LeaveOut, shrinkage: float) -> Array:
+    """Return only the weights of `cholesky_ridge`, which halves its work."""
+    return (_factored(gram, rows, shrinkage)[-1] * rows.roots).T
+
+
+def _factored(
+    gram: Array, rows: LeaveOut, shrinkage: float
+) -> tuple[Array, float, Array, Array, Array]:
+    """Return the mean row, p, the factor of A, v, and the solution with a free intercept."""
     mean, variance = _mean_and_variance(gram, rows)
     penalty = max(shrinkage * variance, _FLOOR * rows.weights @ gram.diagonal())
     if (rows.roots != 1).any():
@@ -87,17 +104,11 @@ def cholesky_ridge(gram: Array, rows: LeaveOut, shrinkage: float) -> GramFit:
         gram *= rows.roots.T
     gram.flat[:: len(gram) + 1] += penalty
     factor = cholesky(gram.T, lower=True, overwrite_a=True, check_finite=False)
-    wanted = rows.targets - rows.means
-    sides = np.hstack([rows.roots, wanted * rows.roots])
-    v, solution = np.hsplit(cho_solve((factor, True), sides, check_finite=False), [1])
-    root = dtrtri(factor, lower=True, overwrite_c=True)[0].T
-    size = np.vdot(rows.roots, v)
-    solution = solution - v * (rows.roots * solution).sum(axis=0) / size
-    scores = wanted - penalty * solution / rows.roots
-    left_out = rows.predictions(scores, penalty * (rows.blocks(root) - rows.blocks(v) / size))
-    return GramFit(
-        shrinkage, mean, (solution * rows.roots).T, scores, left_out, rows.loss(left_out)
-    )
+    sides = np.hstack([rows.roots, (rows.targets - rows.means) * rows.roots])
+    both = dpotrs(factor, sides, lower=True)[0]
+    v, solution = both[:, :1], both[:, 1:]
+    solution = solution - v * (rows.roots * solution).sum(axis=0) / np.vdot(rows.roots, v)
+    return mean, penalty, factor, v, solution
 
 
 def _mean_and_variance(gram: Array, rows: LeaveOut) -> tuple[Array, float]:
