@@ -67,19 +67,19 @@ def blank_marks(table: Table, columns: list[Column], precedent: Precedent | None
     for mark in {mark for _, mark in found}:
         # A sensor that never worked has no values for the mark to be far from.
         found |= {(index, mark) for index in np.flatnonzero((x == mark).all(axis=0)).tolist()}
-    cells = []
+    cells, first_rows = [], []
     for index, value in sorted(known | found):
-        rows = _holding(value, x[:, index])
+        rows = np.isnan(blanked(np.array([value]), x[:, index])) & ~np.isnan(x[:, index])
         if rows.any():
             cells.append(Far(index, value, int(rows.sum()), 0.0))
-            columns[index].values = np.where(rows, np.nan, x[:, index])
-    for column, marks in zip(columns, findings.marks.T.tolist()):
-        column.marks = [mark for mark in marks if mark == mark]
+            first_rows.append(rows.argmax())
+            x[rows, index] = np.nan
+    for column, values, marks in zip(columns, x.T, findings.marks.T.tolist()):
+        column.values, column.marks = values, [mark for mark in marks if mark == mark]
     if cells:
         where = described(cells, [column.name for column in columns])
         if table.reading.strict:
-            row = _holding(cells[0].value, x[:, cells[0].column]).argmax()
-            raise table.error(columns[cells[0].column], refusal_of_marks(where), row)
+            raise table.error(columns[cells[0].column], refusal_of_marks(where), first_rows[0])
         table.notes.append(f"Marks taken as gaps: {where}. If they are data, pass --missing none.")
 
 
@@ -89,10 +89,6 @@ def refusal_of_marks(where: str) -> str:
         f"a value far from all others looks like a mark for a missing value: {where}. If it is "
         f"data, set pars.missing to 'none'. {TAKES_ANYTHING}"
     )
-
-
-def _holding(mark: float, values: Array) -> Array:
-    return np.isnan(blanked(np.array([mark]), values)) & ~np.isnan(values)
 
 
 def require_complete(table: Table, columns: list[Column]) -> None:
