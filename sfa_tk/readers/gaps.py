@@ -8,7 +8,6 @@ import numpy as np
 
 from sfa_tk.core.inputs.missing import Far, blanked, described, missing_marks
 from sfa_tk.core.inputs.source import Source
-from sfa_tk.core.inputs.views import Array
 from sfa_tk.readers.cells import is_error
 from sfa_tk.readers.columns import Column
 from sfa_tk.readers.numbers import why_unread
