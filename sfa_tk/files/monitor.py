@@ -74,6 +74,7 @@ _NORMAL = s.Table(
     s.Entry("rows", s.Floats("sampled", "columns")),
     s.Entry("row_weights", s.Floats("sampled"), "weights"),
     s.Require("row_weights", "mark rows that follow two others", _ends_windows),
+    s.Entry("batches", s.Values("sampled", kinds="i")),
     s.Entry("rests", s.Floats("columns")),
     s.Entry("eps", s.Floats("columns")),
     s.Entry("seen", s.Count()),

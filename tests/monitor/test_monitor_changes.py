@@ -30,7 +30,13 @@ def test_an_accepted_change_is_normal_and_later_faults_show(monitor, x):
     monitor.partial_fit(changed[:200])
     assert max(alarm_rate(monitor, changed[200:]), alarm_rate(monitor, x[2000:])) < 0.02
     assert alarm_rate(monitor, changed + SHIFT[::-1]) > 0.95
-    assert_allclose(monitor.limits_, SFAMonitor().fit([x[:2000], changed[:200]]).limits_, 1e-6)
+
+
+def test_a_few_accepted_rows_count_among_many_and_stay_accepted():
+    x = plant(21_000)
+    monitor = SFAMonitor().fit(x[:20_000]).partial_fit(x[20_000:20_020] + SHIFT)
+    assert alarm_rate(monitor, x[20_020:] + SHIFT) < 0.1
+    assert alarm_rate(monitor.partial_fit(x[20_020:20_500]), x[20_500:] + SHIFT) < 0.1
 
 
 def test_the_first_partial_fit_is_a_fit(monitor, x):

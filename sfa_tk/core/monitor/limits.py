@@ -7,7 +7,6 @@ root mean square. Each has its own limit, so that one wild sensor cannot blind t
 from __future__ import annotations
 
 import math
-from collections.abc import Sequence
 
 import numpy as np
 from scipy.special import stdtrit
@@ -29,9 +28,11 @@ _ROWS_PER_FREEDOM = 100
 _LOWEST = 0.01
 
 
-def held_out_limits(
-    processes: Sequence[Process], stretches: Sequence[Table], rate: float, span: int
-) -> Array:
+# Consecutive windows of standardised sensors, and the process that judges them.
+Trial = tuple[Process, Table]
+
+
+def held_out_limits(stretches: list[Trial], accepted: list[Trial], rate: float, span: int) -> Array:
     """Return the limits of all measures, such that new rows exceed any of them at this rate.
 
     A limit lies above its measure's median by a factor times the distance to a high quantile. The
@@ -43,10 +44,10 @@ def held_out_limits(
 
     Parameters
     ----------
-    processes : list of Process
-        Each is learnt without its stretch.
-    stretches : list of Table
-        Consecutive windows of standardised sensors.
+    stretches : list of (Process, Table)
+        All windows, each stretch with a process that was learnt without it.
+    accepted : list of (Process, Table)
+        The batches that were accepted after the first fit, with the final process.
     rate : float
     span : int
         The number of rows in the windows.
@@ -57,8 +58,8 @@ def held_out_limits(
         For the sums, the means of the three kinds of channel, and the root mean squares of the
         two kinds of error. They are not compressed.
     """
-    sensors, rows = len(processes[0].errors), sum(map(len, stretches))
-    measures, wander = _measures(processes, stretches)
+    sensors, rows = len(stretches[0][0].errors), sum(len(windows) for _, windows in stretches)
+    measures, wander = _measures(stretches)
 
     def at_least_typical(values: Array) -> Array:
         # A channel that has been quieter than the others of its kind was probably just lucky.
@@ -84,24 +85,29 @@ def held_out_limits(
     factors = np.full(len(medians), factor * math.sqrt(tail))
     factors[:RELATION] = min(factor, 1) * tail
 
+    # Each accepted batch must lie within the limits, however few its rows are. It gets a wider
+    # margin than the first rows, because a process that has changed seldom settles at once.
+    distances = reach(tops)
+    for own in _measures(accepted)[0] if accepted else ():
+        quantiles = np.quantile(own, 1 - _SHARE * rate, axis=1, method="higher")
+        distances = np.maximum(distances, _WIDEST * (quantiles - medians))
+
     freedom = np.clip(span / _ROWS_PER_FREEDOM, 2, len(stretches) - 1)
     # Few sensors can each have a larger share of the rate.
     share = max(_SHARE, 2 / (2 + sensors))
     unseen = stdtrit(freedom, share * rate) * np.sqrt(at_least_typical(wander))
-    return np.maximum(np.hypot(medians + factors * reach(tops), unseen), _LOWEST)
+    return np.maximum(np.hypot(medians + factors * distances, unseen), _LOWEST)
 
 
-def _measures(
-    processes: Sequence[Process], stretches: Sequence[Table]
-) -> tuple[list[Array], Array]:
+def _measures(trials: list[Trial]) -> tuple[list[Array], Array]:
     """Return each stretch's measures (rows) over time, and the variance of their slow parts.
 
     That variance is the mean square of the stretches' means. The averages run on through every
     gap, so that short training sequences give limits that hold on long ones.
     """
-    sensors, members = len(processes[0].errors), np.eye(RELATION)[processes[0].owners]
+    sensors, members = len(trials[0][0].errors), np.eye(RELATION)[trials[0][0].owners]
     memory, measures, wander = np.zeros(5 * sensors), [], []
-    for process, stretch in zip(processes, stretches):
+    for process, stretch in trials:
         own = np.empty((RELATION + len(memory), len(stretch)), dtype=np.float32)
         summed_mean, channel_mean = np.zeros((2, 3 * sensors))
         for rows in blocks(len(stretch), len(own)):

@@ -17,11 +17,12 @@ FORGOTTEN = 255
 BEND, _SLOPE = 3.0, 0.5
 # The averages of this many rows are one matrix product.
 SPAN = 16
+_BELOW = np.tri(SPAN, k=-1, dtype=bool)
 
 
 def compressed(values: Array) -> Array:
     """Return the values as they enter the averages."""
-    result = np.minimum(np.maximum(values, -BEND), BEND, order="C")
+    result = values.clip(-BEND, BEND)
     far = np.flatnonzero(result != values)
     if len(far):
         result.flat[far] *= 1 + _SLOPE / BEND * np.log(np.abs(values.flat[far]) / BEND)
@@ -56,7 +57,7 @@ def running_sums(added: Array, kept: Array, start: Array) -> Array:
         added, kept = np.vstack([added, added[:rest]]), np.append(kept, kept[:rest])
     added, kept = added.reshape(-1, span, len(start)), kept.reshape(-1, span)
     distinct = kept[:1] if (kept == kept[0]).all() else kept
-    below = np.tri(span, k=-1, dtype=bool)
+    below = _BELOW[:span, :span]
     shares = np.where(below, distinct[:, :, None], 1.0).cumprod(axis=1) * ~below.T
     added[0, 0] += kept[0, 0] * start
     if len(kept) > 1:

@@ -31,6 +31,8 @@ class NormalRows(NamedTuple):
     """Shape (rows, sensors)."""
     weights: Array
     """Shape (rows,): of the window that ends in each row, or 0 if the row is only history."""
+    batches: Array
+    """Shape (rows,): 0 for the rows of the first fit, 1 for those accepted next, and so on."""
     rests: Array
     """Shape (sensors,): the most repeats of a value in a row."""
     eps: Array
@@ -42,10 +44,11 @@ class NormalRows(NamedTuple):
         """Add further rows. They get up to half of the room, however many the old ones are."""
         old_count, new_count = (int(np.count_nonzero(own.weights)) for own in (self, new))
         room = min(new_count, MOST_WINDOWS - min(old_count, MOST_WINDOWS // 2))
-        parts = _thinned(*self[:2], MOST_WINDOWS - room), _thinned(*new[:2], room)
-        rows, weights = map(np.concatenate, zip(*parts))
+        new = new._replace(batches=new.batches + self.batches.max() + 1)
+        parts = _thinned(*self[:3], MOST_WINDOWS - room), _thinned(*new[:3], room)
+        rows, weights, batches = map(np.concatenate, zip(*parts))
         rests, eps = np.maximum(self.rests, new.rests), np.maximum(self.eps, new.eps)
-        return NormalRows(rows, weights, rests, eps, self.seen + new.seen)
+        return NormalRows(rows, weights, batches, rests, eps, self.seen + new.seen)
 
 
 def windows_of(rows: Table, ends: Array) -> Table:
@@ -105,16 +108,16 @@ def normal_rows(
         restarts = (steps[rows] == FORGOTTEN) | (weights[rows] == 0)
         counts, known = repeats(source.x[rows], restarts, known, counts[-1], 1.0, bridge=True)
         rests = np.maximum(rests, counts.max(axis=0))
-    sample = _thinned(source.x, weights * usable, MOST_WINDOWS)
+    sample = _thinned(source.x, weights * usable, np.zeros(len(source), np.intp), MOST_WINDOWS)
     return NormalRows(*sample, rests, np.full(source.columns, source.eps), count)
 
 
-def _thinned(x: Table, weights: Array, room: int) -> tuple[Array, Array]:
-    """Return the rows and weights of evenly spaced runs of windows, at most `room` in all."""
+def _thinned(x: Table, weights: Array, batches: Array, room: int) -> tuple[Array, Array, Array]:
+    """Return the rows, weights and batches of evenly spaced runs of windows, at most `room` in all."""
     ends = np.flatnonzero(weights)
     if len(ends) > room:
         runs = math.ceil(room / _RUN)
         starts = np.linspace(0, len(ends) - room // runs, runs).astype(np.intp)
         ends = ends[(starts[:, None] + np.arange(room // runs)).ravel()]
     rows = np.unique(ends - np.arange(WINDOW)[:, None])
-    return np.array(x[rows], dtype=np.float64), weights[rows] * np.isin(rows, ends)
+    return np.array(x[rows], dtype=np.float64), weights[rows] * np.isin(rows, ends), batches[rows]

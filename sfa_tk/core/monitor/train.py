@@ -29,6 +29,8 @@ _SPIKE = 8.0
 _ANOTHER = 8.0
 # Missing values are filled in by a model with next to no noise, so that they break no relation.
 _FILL_NOISE = 1e-9
+# A short accepted batch is repeated to this length, so that its running averages settle.
+_SETTLED = 60
 # A counter has moved at least ten times, and has been reset at most once in 1,000 moves.
 _COUNTS, _RESETS = 10, 1e-3
 # A sensor is frozen once it has kept its value four times longer than it ever did in training.
@@ -73,13 +75,14 @@ def train(normal: NormalRows, rate: float) -> Monitor:
     process = learn_process(whole)
     process = process._replace(surprise=learn_process(whole, noise=_FILL_NOISE).surprise)
     others = (reduce(Moments.merge, parts[:i] + parts[i + 1 :]) for i in range(_STRETCHES))
-    held_out = [
+    models = [
         process if _is_another_state(own, rest) else learn_process(rest, process.slow)
         for own, rest in zip(parts, others)
     ]
-    limits = held_out_limits(
-        held_out, [windows_of(rows, own) for own in stretches], rate, len(rows)
-    )
+    held_out = [(model, windows_of(rows, own)) for model, own in zip(models, stretches)]
+    _, *batches = np.split(ends, np.flatnonzero(np.diff(normal.batches[ends])) + 1)
+    accepted = [(process, windows_of(rows, np.resize(b, max(len(b), _SETTLED)))) for b in batches]
+    limits = held_out_limits(held_out, accepted, rate, len(rows))
 
     # The allowance is a little above a whole number, so that rounding decides no alarm.
     allowed = _PATIENCE * (normal.rests + 1) * (1 + 1e-9)

@@ -141,7 +141,8 @@ def _watch_block(monitor: Monitor, state: State, x: Table, steps: Array, rows: s
     readings, steps = np.asarray(x[rows], dtype=np.float64), steps[rows]
     sensors, channels = monitor.sensors, monitor.channels
     unknown = np.isnan(readings) | monitor.shelved
-    if not math.isfinite(np.square(np.where(unknown, 0.0, readings)).sum()):
+    present = np.where(unknown, 0.0, readings) if unknown.any() else readings
+    if not math.isfinite(np.vdot(present, present)):
         refuse_overflow(x, "X", gaps=True)
     missing = unknown & ~monitor.shelved
     blank = unknown.all(axis=1) if unknown.any() else unknown[:, 0].copy()
@@ -160,13 +161,17 @@ def _watch_block(monitor: Monitor, state: State, x: Table, steps: Array, rows: s
     windows -= monitor.mean
     outputs = completed(monitor, windows) @ monitor.weights
     terms = _terms(monitor, outputs)
-    added = np.concatenate((terms, terms * terms), axis=1)
-    added *= monitor.gains[:-sensors]
+    added = np.empty((len(terms), 2 * channels))
+    np.multiply(terms, monitor.gains[:channels], out=added[:, :channels])
+    np.multiply(np.square(terms), monitor.gains[channels:-sensors], out=added[:, channels:])
     averages = running_sums(added, kept, state.memory[:-sensors])
 
     peaks = np.maximum.reduceat(np.abs(averages), (0, channels), axis=1)
     longest = frozen.max(axis=1) if frozen.any() else frozen[:, 0]
-    values = np.column_stack([(outputs * outputs) @ monitor.members, peaks, longest])
+    summed = slice(-sensors if monitor.format_2 else -channels)
+    sums = monitor.members[summed].T @ np.square(outputs[:, summed]).T
+    # Each statistic is contiguous, which makes the largest of them quick to find.
+    values = np.vstack([sums, *peaks.T, longest]).T
     values[blank] = np.nan
     state = State(history, np.append(averages[-1], counts[-1]), known)
     centred = windows[:, :sensors]
