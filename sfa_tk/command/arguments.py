@@ -3,35 +3,30 @@
 from __future__ import annotations
 
 import argparse
+from functools import partial
 from pathlib import Path
 from typing import Any, NoReturn
 
+from sfa_tk import __version__
 from sfa_tk.command.console import complain
 
 _EXAMPLES = """examples:
   sfa-tk classify trees.csv --save trees.npz
   sfa-tk apply trees.npz new_trees.csv --out answers.csv
-  sfa-tk slow air.csv --missing -200 --plot slow.png
+  sfa-tk regress batches.csv --target yield --plot fit.png
+  sfa-tk slow air.csv --plot slow.png
   sfa-tk monitor january.csv february.csv
 
 "sfa-tk COMMAND --help" lists a command's options."""
 
-_LABEL = "the column of classes"
-_RECORDING = "a column that names the recording in a long table; repeat it if it takes several"
+_SEQUENCES = "machines or runs, each with its own sequence"
+_TARGET = "a column of numbers to predict"
 
 
 class _Parser(argparse.ArgumentParser):
     def error(self, message: str) -> NoReturn:
         complain(f"error: {message}. See {self.prog} --help.")
         self.exit(2)
-
-
-class _Version(argparse.Action):
-    def __call__(self, parser: argparse.ArgumentParser, *_: Any, **__: Any) -> None:
-        from importlib.metadata import version
-
-        print("sfa-tk", version("sfa_tk"))
-        parser.exit()
 
 
 def build_parser() -> argparse.ArgumentParser:
@@ -42,7 +37,7 @@ def build_parser() -> argparse.ArgumentParser:
         epilog=_EXAMPLES,
         formatter_class=argparse.RawDescriptionHelpFormatter,
     )
-    parser.add_argument("--version", action=_Version, nargs=0, help="show the version and exit")
+    parser.add_argument("--version", action="version", version=f"sfa-tk {__version__}")
     subcommands = parser.add_subparsers(dest="subcommand", metavar="COMMAND", required=True)
 
     def subcommand(name: str, summary: str) -> argparse.ArgumentParser:
@@ -50,89 +45,81 @@ def build_parser() -> argparse.ArgumentParser:
         return subcommands.add_parser(name, help=summary, description=description)
 
     sub = subcommand("classify", "learn classes, and report the cross-validated error")
-    about = "a table with a label column, or a folder with a folder of recordings for each class"
-    sub.add_argument("table", metavar="TABLE", type=_path, help=about)
-    sub.add_argument(
-        "--label", metavar="COLUMN", action="append", help=f"{_LABEL} (default: the last)"
-    )
-    sub.add_argument("--recording", metavar="COLUMN", action="append", help=_RECORDING)
-    about = "parts that are tested in turn; 0 only trains (default: 5)"
-    sub.add_argument("--folds", metavar="N", type=_count, default=5, help=about)
+    _file(sub, "table", "TABLE", "a table with a label column, or recordings")
+    _repeated(sub, "--label", "the column of classes (default: the last)")
     sub.add_argument("--balanced", action="store_true", help="give rare classes equal weight")
-    _add_outputs(sub, "the cross-validated predictions", "the confusion matrix and the classes")
-    _add_reading(sub, "people or sessions, which are tested as wholes")
+    _add_learning(sub, "the confusion matrix and the classes")
+    about = "two or three channels, with commas between, that are a vector in space"
+    _repeated(_add_recordings(sub), "--spatial", about, "CHANNELS")
+
+    sub = subcommand("regress", "learn to predict numbers, and report the cross-validated error")
+    _file(sub, "table", "TABLE", "a table with a column of targets")
+    _repeated(sub, "--target", f"{_TARGET} (default: the last)", dest="label")
+    _add_learning(sub, "the predicted against the true values")
 
     sub = subcommand("slow", "find the slow features of a sensor log")
-    sub.add_argument("log", metavar="LOG", type=_path, help="a table with a row for each time")
-    about = "how many to find (default: up to 5)"
-    sub.add_argument("--features", metavar="N", type=_positive, help=about)
-    about = "of the polynomials (default: 1, for weighted sums)"
-    sub.add_argument("--degree", metavar="N", type=_positive, default=1, help=about)
-    about = "rows between the two that are compared (default: 1)"
-    sub.add_argument("--lag", metavar="N", type=_positive, default=1, help=about)
-    about = "earlier rows that are inputs too (default: 0)"
-    sub.add_argument("--delays", metavar="N", type=_count, default=0, help=about)
+    _file(sub, "log", "LOG", "a table with a row for each time")
+    _number(sub, "--features", "how many to find (default: up to 5)", 1)
+    _number(sub, "--degree", "of the polynomials (default: 1, for weighted sums)", 1, 1)
+    _number(sub, "--lag", "rows between the two that are compared (default: 1)", 1, 1)
+    _number(sub, "--delays", "earlier rows that are inputs too (default: 0)", 0, 0)
     _add_outputs(sub, "the slow features of each row", "the slow features")
-    _add_reading(sub, "machines or runs, each with its own sequence")
+    _add_reading(sub, _SEQUENCES)
 
     sub = subcommand("monitor", "learn a normal process, and list the alarms")
-    about = "a log of normal operation, or a saved monitor"
-    sub.add_argument("normal", metavar="NORMAL", type=_path, help=about)
-    about = "the logs to check (default: the normal ones)"
-    sub.add_argument("new", metavar="NEW", type=_path, nargs="*", help=about)
-    about = "a further log of normal operation; repeat it for several"
-    sub.add_argument(
-        "--normal", dest="more", metavar="LOG", type=_path, action="append", help=about
-    )
+    _file(sub, "normal", "NORMAL", "a log of normal operation, or a saved monitor")
+    _file(sub, "new", "NEW", "the logs to check (default: the normal ones)", nargs="*")
+    _repeated(sub, "--normal", "a further log of normal operation", "LOG", dest="more", type=_path)
     about = "take the rows of NEW between two times, or row numbers, as normal; needs --save"
-    sub.add_argument("--accept", metavar=("FROM", "TO"), nargs=2, action="append", help=about)
-    about = "a sensor to stop watching; repeat it for several"
-    sub.add_argument("--shelve", metavar="SENSOR", action="append", help=about)
-    about = "a shelved sensor to watch again"
-    sub.add_argument("--unshelve", metavar="SENSOR", action="append", help=about)
+    _repeated(sub, "--accept", about, ("FROM", "TO"), nargs=2)
+    _repeated(sub, "--shelve", "a sensor to stop watching", "SENSOR")
+    _repeated(sub, "--unshelve", "a shelved sensor to watch again", "SENSOR")
     about = "share of rows that may raise an alarm while the process is unchanged (default: 0.01)"
     sub.add_argument("--false-alarm-rate", metavar="RATE", type=_rate, help=about)
     _add_outputs(sub, "each row's alarm and statistics", "the control charts")
-    _add_reading(sub, "machines or runs, each with its own sequence")
+    _add_reading(sub, _SEQUENCES)
 
-    sub = subcommand("apply", "run a saved model on new data")
-    sub.add_argument("model", metavar="MODEL", type=_path)
-    sub.add_argument("table", metavar="TABLE", type=_path, help="a table, a log or recordings")
-    sub.add_argument(
-        "--label", metavar="COLUMN", action="append", help=f"{_LABEL}, to count the errors"
-    )
-    sub.add_argument("--recording", metavar="COLUMN", action="append", help=_RECORDING)
+    sub = subcommand("apply", "run a saved model on new data, which are read as in training")
+    _file(sub, "model", "MODEL", "a file that --save or the toolkit has written")
+    _file(sub, "table", "TABLE", "a table, a log or recordings")
+    _repeated(sub, "--label", "the column of classes, to count the errors")
+    _repeated(sub, "--target", f"{_TARGET}, to measure the error", dest="label")
     about = "for a model of sfaClassModel, its gFilename and xFilename"
-    sub.add_argument("--classifiers", metavar="FILE", type=_path, nargs=2, help=about)
+    _file(sub, "--classifiers", "FILE", about, nargs=2)
     _add_outputs(sub, "the results, which are printed otherwise", "the results", save=False)
-    _add_reading(sub, "machines or runs, each with its own sequence")
+    _add_reading(sub, _SEQUENCES)
+    _add_recordings(sub)
 
     sub = subcommand("show", "describe a saved model")
-    sub.add_argument("model", metavar="MODEL", type=_path)
+    _file(sub, "model", "MODEL", "a file that --save or the toolkit has written")
     return parser
 
 
+def _add_learning(parser: argparse.ArgumentParser, plot: str) -> None:
+    _number(parser, "--folds", "parts that are tested in turn; 0 only trains (default: 5)", 0, 5)
+    _add_outputs(parser, "the cross-validated predictions", plot)
+    _add_reading(parser, "people, sessions or batches, which are tested as wholes")
+
+
 def _add_outputs(parser: argparse.ArgumentParser, table: str, plot: str, save: bool = True) -> None:
-    add = parser.add_argument_group("outputs").add_argument
+    group = parser.add_argument_group("outputs")
     if save:
-        add("--save", metavar="MODEL", type=_path, help="save the model, for example as model.npz")
-    add("--out", metavar="TABLE", type=_path, help=f"a .csv or .tsv file for {table}")
-    add("--plot", metavar="FILE", type=_path, help=f"a .png, .pdf or .svg file for {plot}")
+        _file(group, "--save", "MODEL", "save the model, for example as model.npz")
+    _file(group, "--out", "TABLE", f"a .csv or .tsv file for {table}")
+    _file(group, "--plot", "FILE", f"a .png, .pdf or .svg file for {plot}")
 
 
 def _add_reading(parser: argparse.ArgumentParser, groups: str) -> None:
     about = "A COLUMN is a name, or a number from 1. Repeat an option to give several."
-    add = parser.add_argument_group("reading", about).add_argument
-    add("--group", metavar="COLUMN", action="append", help=f"the column of {groups}")
-    add("--time", metavar="COLUMN", action="append", help="the times, or a date and then a time")
-    about = "the sensor's name, in a table with one reading in each row"
-    add("--sensor", metavar="COLUMN", action="append", help=about)
-    add(
-        "--category", metavar="COLUMN", action="append", help="numbers that are codes of categories"
-    )
-    add("--ignore", metavar="COLUMN", action="append", help="a column to leave out")
-    add("--keep", metavar="COLUMN", action="append", help="a column to use, whatever it looks like")
-    add("--missing", metavar="VALUE", action="append", help="a mark of missing values, like -200")
+    group = parser.add_argument_group("reading", about)
+    _repeated(group, "--group", f"the column of {groups}")
+    _repeated(group, "--time", "the times, or a date and then a time")
+    _repeated(group, "--sensor", "the sensor's name, in a table with one reading in each row")
+    _repeated(group, "--category", "numbers that are codes of categories")
+    _repeated(group, "--ignore", "a column to leave out")
+    _repeated(group, "--keep", "a column to use, whatever it looks like")
+    _repeated(group, "--missing", "a mark of missing values, like -200, or none", "VALUE")
+    add = group.add_argument
     add("--dates", choices=["dmy", "mdy", "ymd"], help="the order of day, month and year")
     add("--header", choices=["yes", "no"], help="whether a first row of numbers is the header")
     add("--decimal", choices=[".", ","], metavar="MARK", help="a point or a comma")
@@ -140,18 +127,36 @@ def _add_reading(parser: argparse.ArgumentParser, groups: str) -> None:
     add("--sheet", help="a workbook's sheet, by name or number")
 
 
+def _add_recordings(parser: argparse.ArgumentParser) -> Any:
+    group = parser.add_argument_group("recordings")
+    _repeated(group, "--recording", "a column that names the recording in a long table")
+    about = "each row is a recording of one channel"
+    group.add_argument("--row-recordings", action=argparse.BooleanOptionalAction, help=about)
+    _number(group, "--window", "cut the recordings into pieces of N steps; 0 leaves them whole", 0)
+    _number(group, "--step", "steps from one piece to the next (default: the window's)", 1)
+    return group
+
+
+def _file(parser: Any, name: str, metavar: str, about: str, **settings: Any) -> None:
+    parser.add_argument(name, metavar=metavar, type=_path, help=about, **settings)
+
+
+def _repeated(parser: Any, name: str, about: str, metavar: Any = "COLUMN", **settings: Any) -> None:
+    parser.add_argument(name, metavar=metavar, action="append", help=about, **settings)
+
+
+def _number(parser: Any, name: str, about: str, least: int, default: int | None = None) -> None:
+    parser.add_argument(name, metavar="N", type=partial(_count, least), default=default, help=about)
+
+
 def _path(text: str) -> Path:
     return Path(text).expanduser()
 
 
-def _count(text: str, least: int = 0) -> int:
+def _count(least: int, text: str) -> int:
     if not text.isdecimal() or int(text) < least:
         raise argparse.ArgumentTypeError(f"{text!r} is not a whole number of {least} or more")
     return int(text)
-
-
-def _positive(text: str) -> int:
-    return _count(text, 1)
 
 
 def _rate(text: str) -> float:

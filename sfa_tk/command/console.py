@@ -2,40 +2,70 @@
 
 from __future__ import annotations
 
+import errno
+import io
 import os
 import re
 import sys
 import threading
 import time
 import unicodedata
-from collections.abc import Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterator, Sequence
+from contextlib import contextmanager, suppress
 from typing import TextIO
 
-# A terminal would obey these characters, if a user's file held them.
-_CONTROLS = re.compile(r"[\x00-\x1f\x7f-\x9f]")
+# A terminal would obey these characters, or turn the line round at them.
+_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 # Quick work shows no progress. A terminal rewrites its line, but a log file gains one each time.
 _TERMINAL_SECONDS, _FILE_SECONDS = 1.0, 5.0
+# A reader such as head has seen enough. Windows reports that as EINVAL.
+_CLOSED_PIPE = (errno.EPIPE, errno.EINVAL)
+
+_failures: list[Exception] = []
 
 
-def say(*lines: str, to: TextIO | None = None) -> None:
-    """Print lines. Characters that the console lacks, or would obey, appear as escapes."""
-    stream = to or sys.stdout
-    encoding = getattr(stream, "encoding", None) or "utf-8"
-    with printing(stream):
-        for line in lines:
-            harmless = _CONTROLS.sub(lambda match: repr(match[0])[1:-1], line)
-            print(harmless.encode(encoding, "backslashreplace").decode(encoding), file=stream)
+@contextmanager
+def standard_streams() -> Iterator[None]:
+    """Prepare the streams, and report a failure to print only once the files are written."""
+    _failures.clear()
+    for name in ("stdout", "stderr"):
+        stream = getattr(sys, name)
+        if stream is None or stream.closed:
+            setattr(sys, name, io.StringIO())
+            _failures.extend([OSError("it is closed")] * (name == "stdout"))
+        elif isinstance(stream, io.TextIOWrapper):
+            # Windows would write files and pipes in its ANSI code page, which lacks most letters.
+            encoding = stream.encoding if stream.isatty() else "utf-8"
+            stream.reconfigure(encoding=encoding, errors="backslashreplace")
+    yield
+    for failure in _failures[:1]:
+        raise OSError(f"Cannot print to standard output: {failure}.")
 
 
 @contextmanager
 def printing(stream: TextIO) -> Iterator[None]:
-    """Go on in silence once a reader such as ``head`` has seen enough, to write the files."""
+    """Go on without a stream that fails."""
     try:
         yield
         stream.flush()
-    except BrokenPipeError:
-        os.dup2(os.open(os.devnull, os.O_WRONLY), stream.fileno())
+    except OSError as error:
+        if error.errno not in _CLOSED_PIPE and stream is not sys.stderr:
+            _failures.append(error)
+        # Python flushes the stream again when it exits.
+        with suppress(OSError), open(os.devnull, "wb") as nowhere:
+            os.dup2(nowhere.fileno(), stream.fileno())
+
+
+def harmless(text: str) -> str:
+    """Write control characters as escapes."""
+    return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text)
+
+
+def say(*lines: str, to: TextIO | None = None, end: str = "\n") -> None:
+    """Print lines, by default to standard output."""
+    with printing(to or sys.stdout):
+        for line in lines:
+            print(harmless(line), file=to, end=end)
 
 
 def complain(message: str) -> None:
@@ -45,7 +75,7 @@ def complain(message: str) -> None:
 
 def aligned(rows: Sequence[Sequence[object]], sides: str) -> list[str]:
     """Return the lines of a table. `sides` has "<" or ">" for each column."""
-    cells = [[str(cell) for cell in row] for row in rows]
+    cells = [[harmless(str(cell)) for cell in row] for row in rows]
     widths = [max(map(_width, column)) for column in zip(*cells)]
 
     def padded(cell: str, width: int, side: str) -> str:
@@ -63,31 +93,24 @@ def counted(count: int, noun: str) -> str:
     return f"{count:,} {noun}" + ("" if count == 1 else "es" if noun.endswith("s") else "s")
 
 
-class Work:
-    """A piece of work, whose `step` may be renamed as it goes on."""
-
-    def __init__(self, step: str) -> None:
-        self.step = step
-
-
 @contextmanager
-def working(step: str) -> Iterator[Work]:
-    """Show the present step and the time so far, for as long as the block runs."""
-    work, done, start = Work(step), threading.Event(), time.monotonic()
+def working(step: str) -> Iterator[Callable[[str], None]]:
+    """Show the step and the time so far while the block runs. Yield what names the next step."""
+    steps, done, start = [step], threading.Event(), time.monotonic()
     terminal = sys.stderr.isatty()
 
     def show() -> None:
         line = ""
         while not done.wait(_TERMINAL_SECONDS if terminal else _FILE_SECONDS):
-            line = f"{work.step} ({time.monotonic() - start:.0f} s)".ljust(len(line))
-            print(line, end="\r" if terminal else "\n", file=sys.stderr, flush=True)
+            line = f"{steps[-1]} ({time.monotonic() - start:.0f} s)".ljust(len(line))
+            say(line, to=sys.stderr, end="\r" if terminal else "\n")
         if terminal and line:
-            print(" " * len(line), end="\r", file=sys.stderr, flush=True)
+            say(" " * len(line), to=sys.stderr, end="\r")
 
     thread = threading.Thread(target=show, daemon=True)
     thread.start()
     try:
-        yield work
+        yield steps.append
     finally:
         done.set()
         thread.join()

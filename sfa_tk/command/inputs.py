@@ -6,17 +6,14 @@ import re
 from argparse import Namespace
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
-from pathlib import Path
 from typing import Any
 
 import numpy as np
 
-from sfa_tk.command.console import counted, working
+from sfa_tk.command.console import counted
 from sfa_tk.command.outputs import Columns
 from sfa_tk.readers.columns import Role
-from sfa_tk.readers.driver import read_table
-from sfa_tk.readers.reading import Goal, Precedent, Reading
-from sfa_tk.readers.recordings import Recordings, read_folder, split_recordings
+from sfa_tk.readers.reading import Reading
 from sfa_tk.readers.table import Table
 
 _TERMS = {
@@ -32,20 +29,6 @@ def reading_of(args: Namespace) -> Reading:
     """Return the options that say how to read a file."""
     given = {key: getattr(args, key, None) for key in Reading._fields}
     return Reading(**{key: v for key, v in given.items() if v is not None})
-
-
-def read_recordings(path: Path, reading: Reading, precedent: Precedent | None = None) -> Recordings:
-    """Read a folder or a long table, showing the progress."""
-    with working("Reading") as work:
-
-        def track(paths: list[Path]) -> Iterator[Path]:
-            for number, file in enumerate(paths, 1):
-                work.step = f"Reading file {number:,} of {len(paths):,}"
-                yield file
-
-        if path.is_dir():
-            return read_folder(path, reading, precedent, track)
-        return split_recordings(read_table(path, reading, Goal.RECORDINGS, precedent), path.name)
 
 
 def name_columns(model: Any, names: Sequence[str] | None) -> None:
@@ -81,7 +64,7 @@ def marks_of(log: Table) -> dict[str, Any]:
 
 
 def describe_log(log: Table) -> list[str]:
-    """Return a log's size, the time that it covers, and what was made of its columns."""
+    """Return a table's size, the time that it covers, and what was made of its columns."""
     head = f"{log.sheet.place}: {counted(len(log.x), 'row')}"
     if log.times is not None:
         head += f", from {log.when(log.times.argmin())} to {log.when(log.times.argmax())}"

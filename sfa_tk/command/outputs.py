@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import csv
 import io
+import os
 import re
 import sys
 from argparse import Namespace
@@ -14,7 +15,7 @@ from typing import Any, BinaryIO, TextIO
 
 import numpy as np
 
-from sfa_tk.command.console import printing, say, working
+from sfa_tk.command.console import harmless, printing, say, working
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.runtime.extras import require
 from sfa_tk.files.writing import replace_files, require_writable
@@ -77,24 +78,25 @@ class Outputs:
 
 
 def _require_own_place(option: str, path: Path, others: Sequence[Path]) -> None:
+    if path.is_symlink() and not path.exists() and Path(os.path.realpath(path)).is_symlink():
+        raise ValueError(f"{option} names {path}, a loop of links. Choose another name.")
     for other in others:
+        place, other_place = Path(os.path.realpath(path)), os.path.realpath(other)
         linked = path.exists() and other.exists() and path.samefile(other)
-        if linked or path.resolve() == other.resolve():
+        if linked or str(place) == other_place:
             raise ValueError(
                 f"{option} would replace {other}, which is in use. Choose another name."
             )
-        if path.resolve().is_relative_to(other.resolve()):
+        if place.is_relative_to(other_place):
             raise ValueError(
                 f"{option} would put {path} among the recordings. Choose another folder."
             )
 
 
 def print_table(columns: Columns) -> None:
-    """Print a table as CSV."""
-    if hasattr(sys.stdout, "reconfigure"):
-        sys.stdout.reconfigure(errors="backslashreplace")
+    """Print a table as CSV. Even through a pipe, it may end up on a terminal."""
     with printing(sys.stdout):
-        _write_rows(columns, ",", sys.stdout)
+        _write_rows(columns, ",", sys.stdout, lambda text: _inert(harmless(text)))
 
 
 def _write_file(columns: Columns, delimiter: str, file: BinaryIO) -> None:
@@ -102,21 +104,21 @@ def _write_file(columns: Columns, delimiter: str, file: BinaryIO) -> None:
     plain = all("".join(text).isascii() for text in ([name for name, _ in columns], *texts))
     # Without a byte-order mark, Excel takes UTF-8 for the local encoding.
     text = io.TextIOWrapper(file, "utf-8" if plain else "utf-8-sig", "backslashreplace", newline="")
-    _write_rows(columns, delimiter, text)
+    _write_rows(columns, delimiter, text, _inert)
     text.detach()
 
 
-def _write_rows(columns: Columns, delimiter: str, file: TextIO) -> None:
+def _write_rows(columns: Columns, delimiter: str, file: TextIO, safe: Callable[[str], str]) -> None:
     writer = csv.writer(file, delimiter=delimiter, lineterminator="\n")
-    writer.writerow([_inert(name) for name, _ in columns])
+    writer.writerow([safe(name) for name, _ in columns])
     for start in range(0, len(columns[0][1]), _ROWS_AT_ONCE):
-        parts = (_as_text(cells[start : start + _ROWS_AT_ONCE]) for _, cells in columns)
+        parts = (_as_text(cells[start : start + _ROWS_AT_ONCE], safe) for _, cells in columns)
         writer.writerows(zip(*parts))
 
 
-def _as_text(cells: Array) -> list[Any]:
+def _as_text(cells: Array, safe: Callable[[str], str]) -> list[Any]:
     if cells.dtype.kind in "OU":
-        return [*map(_inert, cells.tolist())]
+        return [*map(safe, cells.tolist())]
     if cells.dtype.kind == "f":
         return [f"{value:.8g}" if value == value else "" for value in cells.tolist()]
     return cells.astype(np.int64).tolist()

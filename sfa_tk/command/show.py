@@ -5,13 +5,17 @@ from __future__ import annotations
 from argparse import Namespace
 from typing import Any
 
+import numpy as np
+
 from sfa_tk.command.console import aligned, say
-from sfa_tk.command.models import inputs_of, kind_of, open_model
+from sfa_tk.command.models import inputs_of, kind_of, open_model, remembered
+from sfa_tk.command.verdicts import target_names
 from sfa_tk.readers.table import listed
 
 _TITLES = {
     "SFA": "slow features of a log",
     "SFAClassifier": "a classifier of a table's rows",
+    "SFARegressor": "a regressor of a table's rows",
     "RecordingClassifier": "a classifier of recordings",
     "SFAMonitor": "a process monitor",
     "SpaceFolding": "a space folding",
@@ -34,27 +38,32 @@ def run(args: Namespace) -> None:
     say("Settings: " + ", ".join(f"{key}={value}" for key, value in settings.items()))
     if kind == "SFAHandle" and "avg0" not in model:
         return
-    names, count = inputs_of(model)
+    (names, count), notes = inputs_of(model), remembered(args.model, model)
     say(f"Columns ({count}): {', '.join(names) if names else 'no names, so they go by order'}")
+    names = names or [f"input {number}" for number in range(1, count + 1)]
+    for index, levels in getattr(model, "categories_", {}).items():
+        say(f"Categories of {names[index]}: {listed(levels) or 'none that repeat'}")
     classes = model.get("classes") if toolkit else getattr(model, "classes_", None)
     if classes is not None:
-        say(f"Classes ({len(classes)}): {listed([*map(str, classes)])}")
-    say(*_learnt(model, kind, names or [f"input {number}" for number in range(1, count + 1)]))
+        say(f"Classes ({len(classes)}): {listed(notes.get('labels') or [*map(str, classes)])}")
+    options = notes["reading"].get("options", {}) | notes.get("cutting", {})
+    if given := [f"{key}={value}" for key, value in options.items() if value]:
+        say(f"Later files are read with: {', '.join(given)}")
+    say(*_learnt(model, kind, names, notes))
 
 
-def _learnt(model: Any, kind: str, names: list[str]) -> list[str]:
+def _learnt(model: Any, kind: str, names: list[str], notes: dict[str, Any]) -> list[str]:
     if kind == "SFA":
         from sfa_tk.command.slow import feature_table
 
         # The model does not know whether its times were dates or plain numbers.
-        step = (
-            f". One step is {model.time_step_:g} (seconds, for dates)" if model.time_step_ else ""
-        )
-        return [
-            f"Rows learnt from: {model.n_samples_used_:,}{step}",
-            "",
-            *feature_table(model, names, None),
-        ]
+        step = model.time_step_ and f". One step is {model.time_step_:g} (seconds, for dates)"
+        size = f"Rows learnt from: {model.n_samples_used_:,}{step or ''}"
+        return [size, "", *feature_table(model, names, notes)]
+    if kind == "SFARegressor":
+        errors = np.atleast_1d(model.left_out_error_)
+        rows = zip(target_names(notes, len(errors)), map("{:.4g}".format, errors))
+        return ["", *aligned([["target", "RMSE on left-out rows"], *rows], "<>")]
     if kind == "SFAMonitor":
         from sfa_tk.core.monitor.model import STATISTICS
 

@@ -19,13 +19,15 @@ from sfa_tk.command.inputs import (
     with_ids,
 )
 from sfa_tk.command.outputs import Columns, Outputs
+from sfa_tk.core.inputs.times import as_times
+from sfa_tk.core.series.course import course_of
 from sfa_tk.core.series.outputs import duration
 from sfa_tk.estimators import SFA
 from sfa_tk.readers.driver import read_table
 from sfa_tk.readers.reading import Goal
-from sfa_tk.readers.table import SECONDS, Table
+from sfa_tk.readers.table import SECONDS, Table, codes_of
 
-# Without --features, so many are reported, each with so many inputs.
+# The number of features without --features, and the number of inputs that are listed for each.
 _FEATURES, _INPUTS = 5, 3
 # Below this share of linked rows, the user should hear what cost the others.
 _FEW_PAIRS = 0.9
@@ -37,15 +39,22 @@ def run(args: Namespace) -> None:
     with working("Reading"):
         log = read_table(args.log, reading_of(args), Goal.LOG)
     say(*describe_log(log))
+    if max(args.lag, args.delays, args.degree) >= len(log.x):
+        raise ValueError(
+            f"--lag, --delays and --degree must be below the {len(log.x):,} rows of the log."
+        )
     model = _fit(args, log)
     name_columns(model, log.precedent().names)
-    say(*_usage(model, log), "", *feature_table(model, log.names, log.time_unit))
-    outputs.write(model, lambda: slow_columns(model, log), lambda: slow_figure(model, log))
+    notes = outputs.notes = {"reading": log.precedent()._asdict(), "courses": _courses(model, log)}
+    say(*_usage(model, log), "", *feature_table(model, log.names, notes))
+    outputs.write(model, lambda: slow_columns(model, log), lambda: slow_figure(model, log, notes))
 
 
 def _fit(args: Namespace, log: Table) -> SFA:
     def fitted(count: int | None) -> SFA:
-        model = SFA(count, degree=args.degree, lag=args.lag, delays=args.delays)
+        model = SFA(
+            count, degree=args.degree, lag=args.lag, delays=args.delays, missing_values=None
+        )
         return model.fit(log.x, **marks_of(log))
 
     with working("Training"), in_file_terms(log):
@@ -72,16 +81,43 @@ def _usage(model: SFA, log: Table) -> list[str]:
     return lines
 
 
-def feature_table(model: SFA, names: list[str], unit: str | None) -> list[str]:
+def _courses(model: SFA, log: Table) -> list[str]:
+    """Word the timescale of each feature, or what it does instead in the longest sequence."""
+
+    def lasting(steps: float) -> str:
+        if not (log.time_unit and model.time_step_):
+            return f"{steps:.3g} rows"
+        amount = steps * model.time_step_
+        return duration(amount) if log.time_unit == SECONDS else f"{amount:.3g} {log.time_unit}"
+
+    steps = np.arange(len(log.x), dtype=np.float64)
+    if log.times is not None and model.time_step_:
+        steps = as_times(log.times, len(log.x)) / model.time_step_
+    groups = codes_of(log.groups, len(log.x))
+    sequences = np.append(0, np.cumsum((np.diff(groups) != 0) | (np.diff(steps) < 0)))
+    rows = np.flatnonzero((sequences == np.bincount(sequences).argmax()) & ~np.isnan(steps))
+    texts = []
+    for y, timescale in zip(model.transform(log.x, **marks_of(log))[rows].T, model.timescales_):
+        kind, value = course_of(y, steps[rows], timescale)
+        wording = {
+            "step": f"a single step at {log.when(rows[int(value)])}" if kind == "step" else "",
+            "counter": "a counter or a steady drift",
+            "oscillation": f"a period of {lasting(value)}",
+            "unresolved": "slower than the log can show",
+            "smooth": lasting(value),
+        }
+        texts.append(wording.get(kind) or (lasting(timescale) if timescale else "none"))
+    return texts
+
+
+def feature_table(model: SFA, names: list[str], notes: dict[str, Any]) -> list[str]:
     """Return each slow feature's timescale, and the inputs that correlate with it most."""
+    courses = notes.get("courses") or [f"{steps:.3g} rows" for steps in model.timescales_]
     rows = [["feature", "timescale", "strongest inputs (correlation)"]]
-    for number, (steps, correlations) in enumerate(zip(model.timescales_, model.correlations_), 1):
+    for number, (course, correlations) in enumerate(zip(courses, model.correlations_), 1):
         strongest = np.argsort(-np.abs(correlations), kind="stable")[:_INPUTS]
         inputs = ", ".join(f"{names[i]} {correlations[i]:+.2f}" for i in strongest)
-        amount = steps * model.time_step_ if unit and model.time_step_ else None
-        scale = f"{steps:.3g} rows" if amount is None else f"{amount:.3g} {unit}"
-        scale = duration(amount) if amount and unit == SECONDS else scale
-        rows.append([f"slow{number}", scale if steps else "none", inputs])
+        rows.append([f"slow{number}", course, inputs])
     return aligned(rows, "<><")
 
 
@@ -90,8 +126,11 @@ def slow_columns(model: SFA, log: Table) -> Columns:
     return with_ids(log, numbered("slow", model.transform(log.x, **marks_of(log))))
 
 
-def slow_figure(model: SFA, log: Table) -> Any:
+def slow_figure(model: SFA, log: Table, notes: dict[str, Any]) -> Any:
     """Draw the slow features over time."""
     from sfa_tk.plots import plot_slow_features
 
-    return plot_slow_features(model, log.x, names=log.names, **marks_of(log))
+    figure = plot_slow_features(model, log.x, names=log.names, **marks_of(log))
+    for number, (axes, course) in enumerate(zip(figure.axes[::2], notes.get("courses", ())), 1):
+        axes.set_title(f"slow{number}: {course}", loc="left", fontsize="medium", parse_math=False)
+    return figure

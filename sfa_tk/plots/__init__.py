@@ -11,6 +11,7 @@ from sfa_tk.plots.folding import plot_folding, plot_folding_mds
 from sfa_tk.plots.monitoring import plot_monitor
 from sfa_tk.plots.predictions import plot_predictions
 from sfa_tk.plots.recordings import plot_recording_features, plot_recordings, plot_virtual_patterns
+from sfa_tk.plots.regression import plot_regression
 from sfa_tk.plots.signals import plot_signals
 from sfa_tk.plots.slow_features import plot_slow_features
 
@@ -24,6 +25,7 @@ __all__ = [
     "plot_predictions",
     "plot_recording_features",
     "plot_recordings",
+    "plot_regression",
     "plot_signals",
     "plot_slow_features",
     "plot_train_and_test",

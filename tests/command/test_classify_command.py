@@ -112,7 +112,7 @@ def test_recordings_in_folders_and_in_a_long_table(sfa_tk):
     for source in ("long.csv", "all"):
         printed = sfa_tk(f"classify {source} --save m.npz --plot p.png")
         assert "12 recordings, 2 classes" in printed
-        assert "error: 0.0% (0 of 12), in 3 folds of whole groups" in printed
+        assert "3 folds of whole groups, 3 in all.\nCross-validated error: 0.0%" in printed
     assert "Columns (2): ax, ay" in sfa_tk("show m.npz")
     assert "Error: 0.0%" in sfa_tk("apply m.npz all --out o.csv")
     out = pd.read_csv(io.StringIO(sfa_tk("apply m.npz long.csv")))

@@ -5,9 +5,8 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_array_equal
 
-from sfa_tk.readers.driver import read_table
-from sfa_tk.readers.reading import Goal, Precedent, Reading
-from sfa_tk.readers.recordings import read_folder, split_recordings
+from sfa_tk.readers.reading import Precedent, Reading
+from sfa_tk.readers.recordings import Cutting, read_recordings
 
 RNG = np.random.default_rng(0)
 ARRAYS = [RNG.normal(size=(10 + n, 2)).round(3) for n in range(4)]
@@ -16,11 +15,15 @@ FRAMES = [pd.DataFrame({"t": np.arange(len(a)) / 50, "ax": a[:, 0], "ay": a[:, 1
 
 
 def assert_ours(recordings, groups=None):
-    assert len(recordings.arrays) == 4
-    for found, expected in zip(recordings.arrays, ARRAYS):
-        assert_array_equal(found, expected)
-    assert recordings.labels.tolist() == LABELS
-    assert groups is None or recordings.groups.tolist() == groups
+    assert len(recordings.items) == 4
+    for found, expected in zip(recordings.items, ARRAYS):
+        assert_array_equal(found.x, expected)
+    assert [one.labels[0] for one in recordings.items] == LABELS
+    assert groups is None or [one.group for one in recordings.items] == groups
+
+
+def read(path, reading=None, precedent=None, **cutting):
+    return read_recordings(path, reading or Reading(), Cutting(**cutting), precedent)
 
 
 @pytest.mark.parametrize("header", [True, False])
@@ -33,20 +36,16 @@ def test_a_folder_for_each_class_and_person(tmp_path, header):
         )
     for litter in ("README.txt", "tap/.DS_Store", "tap/Thumbs.db"):
         (tmp_path / litter).write_text("x")
-    assert_ours(read_folder(tmp_path, Reading()), PEOPLE)
-    new = read_folder(tmp_path / "wave", Reading(), Precedent(["ax", "ay"], 2))
-    assert_array_equal(new.arrays[1], ARRAYS[3])
-    assert new.ids[0][1].tolist() == ["ann/1.csv", "bo/1.csv"]
+    assert_ours(read(tmp_path), PEOPLE)
+    new = read(tmp_path / "wave", Reading(), Precedent(["ax", "ay"], 2))
+    assert_array_equal(new.items[1].x, ARRAYS[3])
+    assert [one.ids["file"] for one in new.items] == ["ann/1.csv", "bo/1.csv"]
     FRAMES[0].assign(az=1).to_csv(tmp_path / "wave/bo/2.csv", index=False, header=header)
     with pytest.raises(ValueError, match=r"2\.csv.*the channels are"):
-        read_folder(tmp_path, Reading())
-    (tmp_path / "stray.csv").write_text("1,2\n")
-    with pytest.raises(ValueError, match=r"CLASS/FILE.*unlike stray\.csv"):
-        read_folder(tmp_path, Reading())
-
-
-def read_long_table(path, reading):
-    return split_recordings(read_table(path, reading, Goal.CLASSES), path.name)
+        read(tmp_path)
+    (tmp_path / "wave/bo/2.csv").rename(tmp_path / "wave/2.csv")
+    with pytest.raises(ValueError, match=r"CLASS/FILE.*unlike wave.2\.csv"):
+        read(tmp_path)
 
 
 def test_a_long_table(tmp_path):
@@ -56,12 +55,12 @@ def test_a_long_table(tmp_path):
         for n, frame in enumerate(FRAMES)
     )
     table.to_csv(path, index=False)
-    assert_ours(read_long_table(path, Reading(group=["who"])), PEOPLE)
+    assert_ours(read(path, Reading(group=["who"])), PEOPLE)
     table.sort_values("t", kind="stable").to_csv(path, index=False)
-    assert_ours(read_long_table(path, Reading(group=["who"], time=["t"])), PEOPLE)
+    assert_ours(read(path, Reading(group=["who"], time=["t"])), PEOPLE)
     table.to_csv(path, index=False)
-    assert_ours(read_long_table(path, Reading(recording=["who", "gesture"], label=["gesture"])))
+    assert_ours(read(path, Reading(recording=["who", "gesture"], label=["gesture"])))
     with pytest.raises(ValueError, match=r"starts again within a recording.*recording"):
-        read_long_table(path, Reading(recording=["who"]))
+        read(path, Reading(recording=["who"]))
     with pytest.raises(ValueError, match="the label changes within a recording"):
-        read_long_table(path, Reading(recording=["who"], ignore=["t"]))
+        read(path, Reading(recording=["who"], ignore=["t"]))
