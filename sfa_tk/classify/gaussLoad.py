@@ -25,5 +25,4 @@ def gaussLoad(filename: Any) -> GaussHandle:
     --------
     gaussSave, gaussClassifier
     """
-    with read_model(filename, GAUSS) as fields:
-        return GaussHandle(fields)
+    return read_model(filename, GAUSS, GaussHandle)

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import os
-from collections import ChainMap
 from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
@@ -19,10 +18,9 @@ from sfa_tk.estimators.recording_classifier import RecordingClassifier
 from sfa_tk.estimators.regressor import SFARegressor
 from sfa_tk.estimators.sfa import SFA
 from sfa_tk.estimators.space_folding import SpaceFolding
-from sfa_tk.files.archives import put_together, read_archive, taken_apart, write_archive
+from sfa_tk.files.archives import read_archive, write_archive
 from sfa_tk.files.classifier import CLASSIFIER
-from sfa_tk.files.estimators import FORMAT, HEADER, Kind
-from sfa_tk.files.folding import SPACE_FOLDING
+from sfa_tk.files.estimators import FORMAT, HEADER, SPACE_FOLDING, Kind
 from sfa_tk.files.monitor import MONITOR
 from sfa_tk.files.recordings import RECORDING_CLASSIFIER
 from sfa_tk.files.regressor import REGRESSOR
@@ -92,10 +90,11 @@ def save_model(
     check_is_fitted(estimator)
     path = as_path(path, "path")
     require_savable(path)
-    with lock_of(estimator), reported_as(f"Cannot save {path}"):
-        index, arrays = taken_apart(_stored(estimator, resumable, notes))
-        _loaded(put_together(index, arrays.__getitem__))  # What would not load is not saved.
-    replace_files([(path, partial(write_archive, index, arrays))])
+    with reported_as(f"Cannot save {path}"):
+        with lock_of(estimator):
+            record = _stored(estimator, resumable, notes)
+            _loaded(record)  # What would not load is not saved.
+        replace_files([(path, partial(write_archive, record))])
 
 
 @overload
@@ -122,7 +121,7 @@ def load_model(path: str | os.PathLike[str], expected: type = object) -> object:
     """
     path = as_path(path, "path")
     with reported_as(f"load_model cannot load {path}"):
-        estimator = _loaded(read_archive(path))
+        estimator = _loaded(read_archive(path, with_arrays=("model", "training")))
         if not isinstance(estimator, expected):
             raise ValueError(f"it holds {type(estimator).__name__}, not {expected.__name__}")
     return estimator
@@ -146,19 +145,12 @@ def load_notes(path: str | os.PathLike[str]) -> dict[str, Any]:
     """
     path = as_path(path, "path")
     with reported_as(f"load_notes cannot load {path}"):
-        return HEADER.loaded(read_archive(path, with_arrays=False), "", ChainMap())["notes"]
+        return HEADER.loaded(read_archive(path), "", {})["notes"]
 
 
 def require_savable(path: Path) -> None:
     """Refuse a path that cannot be written, or that holds anything but a saved estimator."""
-    require_replaceable(path, _is_model)
-
-
-def _is_model(path: Path) -> bool:
-    try:
-        return read_archive(path, with_arrays=False)["format"] == FORMAT
-    except (KeyError, TypeError, ValueError):
-        return False
+    require_replaceable(path, lambda file: read_archive(file)["format"] == FORMAT)
 
 
 def _stored(estimator: Any, resumable: bool, notes: Mapping[str, Any] | None) -> Record:
@@ -180,15 +172,15 @@ def _stored(estimator: Any, resumable: bool, notes: Mapping[str, Any] | None) ->
         "model": None if resumable and not kind.is_solved(estimator) else estimator,
         "training": estimator if resumable else None,
     }
-    return kind.file().stored(fields, ChainMap())
+    return kind.file().stored(fields, {})
 
 
 def _loaded(record: Any) -> Any:
     classes = {kind.name: estimator_class for estimator_class, kind in _KINDS.items()}
-    name = HEADER.loaded(record, "", ChainMap())["kind"]
-    estimator_class = classes[Text(*classes).loaded(name, "kind", ChainMap())]
+    name = HEADER.loaded(record, "", {})["kind"]
+    estimator_class = classes[Text(*classes).loaded(name, "kind", {})]
     kind = _KINDS[estimator_class]
-    fields = kind.file().loaded(record, "", ChainMap())
+    fields = kind.file().loaded(record, "", {})
     estimator = estimator_class(**fields["parameters"])
     for part in ("inputs", "model", "training"):
         vars(estimator).update(fields.get(part) or {})

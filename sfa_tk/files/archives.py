@@ -4,9 +4,8 @@ from __future__ import annotations
 
 import json
 import zipfile
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Collection, Iterator, Mapping
 from contextlib import contextmanager
-from functools import partial
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -22,8 +21,11 @@ _MAX_INDEX_BYTES = 32_000_000
 _MAX_INFLATION, _ALWAYS_ALLOWED_BYTES = 100, 100_000_000
 
 
-def taken_apart(data: Mapping[str, Any]) -> tuple[str, dict[str, Array]]:
-    """Return the JSON text, in which ``{"array": name}`` stands for each array, and the arrays."""
+def write_archive(data: Mapping[str, Any], file: BinaryIO) -> None:
+    """Write the data, with ``{"array": name}`` in the JSON in place of each array.
+
+    Nothing is compressed, since that would gain next to nothing on weights.
+    """
     arrays: dict[str, Array] = {}
 
     def plain(value: Any, path: str) -> Any:
@@ -38,27 +40,6 @@ def taken_apart(data: Mapping[str, Any]) -> tuple[str, dict[str, Array]]:
 
     index = json.dumps(plain(data, ""), indent=1)
     _require_small_index(len(index))
-    return index, arrays
-
-
-def put_together(index: str | bytes, array_named: Callable[[str], Array]) -> Any:
-    """Undo `taken_apart`. Each array is asked for once, and only if the text refers to it."""
-    used: set[str] = set()
-
-    def resolved(entry: dict[str, Any]) -> Any:
-        name = entry.get("array")
-        if not (len(entry) == 1 and isinstance(name, str) and name.endswith(".npy")):
-            return entry
-        if name in used:
-            raise ValueError(f"two entries refer to {name}")
-        used.add(name)
-        return array_named(name)
-
-    return json.loads(index, object_hook=resolved)
-
-
-def write_archive(index: str, arrays: Mapping[str, Array], file: BinaryIO) -> None:
-    """Write what `taken_apart` returned. Compression would gain next to nothing on weights."""
     with zipfile.ZipFile(file, "w") as archive:
         # Without a date, the same model always gives the same bytes.
         archive.writestr(zipfile.ZipInfo(_INDEX), index)
@@ -67,8 +48,11 @@ def write_archive(index: str, arrays: Mapping[str, Array], file: BinaryIO) -> No
                 np.lib.format.write_array(member, array, allow_pickle=False)
 
 
-def read_archive(path: Path, with_arrays: bool = True) -> Any:
-    """Return the data in an archive, having verified its size and the checksums of that data."""
+def read_archive(path: Path, with_arrays: Collection[str] = ()) -> Any:
+    """Return the data in an archive, having verified its size and the checksums of that data.
+
+    Arrays are read only within the top-level entries that `with_arrays` names.
+    """
     with path.open("rb") as file:
         if file.read(6) == b"MATLAB":
             raise ValueError("it is a MAT file. Use sfa_load, gaussLoad or sfm_load")
@@ -79,10 +63,11 @@ def read_archive(path: Path, with_arrays: bool = True) -> Any:
         _require_limits(archive.infolist(), path)
         with _damage_reported(path), archive.open(_INDEX) as member:
             # Without a length, zipfile would unpack more than the archive declares.
-            index = member.read(index_bytes)
-            if not with_arrays:
-                return json.loads(index)
-            return put_together(index, partial(_array, archive))
+            data = json.loads(member.read(index_bytes))
+            used: set[str] = set()
+            for key in data.keys() & with_arrays:
+                data[key] = _with_arrays(data[key], archive, used)
+            return data
 
 
 def _require_small_index(size: int) -> None:
@@ -120,7 +105,17 @@ def _damage_reported(path: Path) -> Iterator[None]:
         ) from error
 
 
-def _array(archive: zipfile.ZipFile, name: str) -> Array:
+def _with_arrays(value: Any, archive: zipfile.ZipFile, used: set[str]) -> Any:
+    """Put each array in the place of its name. `used` collects the names, which may not repeat."""
+    if isinstance(value, list):
+        return [_with_arrays(entry, archive, used) for entry in value]
+    if not isinstance(value, dict):
+        return value
+    if value.keys() != {"array"}:
+        return {key: _with_arrays(entry, archive, used) for key, entry in value.items()}
+    if (name := value["array"]) in used:
+        raise ValueError(f"two entries refer to {name}")
+    used.add(name)
     with archive.open(name) as member:
         array = np.lib.format.read_array(member, allow_pickle=False)
         # zipfile verifies the checksum only on reaching the end.

@@ -1,4 +1,4 @@
-"""What the files of all estimators share. Each kind adds its tables in a module of its own."""
+"""What the files of all estimators share, and the smallest kind, which is `SpaceFolding`."""
 
 from __future__ import annotations
 
@@ -7,12 +7,13 @@ from typing import Any, NamedTuple
 
 import numpy as np
 
+from sfa_tk.core.inputs.views import Array
 from sfa_tk.files import schema as s
 
 FORMAT = "sfa_tk estimator"
 
 
-class Options(s.Type):
+class _Options(s.Type):
     """A dict from names to numbers, strings, lists and dicts. Errors call its keys `noun`."""
 
     def __init__(self, noun: str) -> None:
@@ -62,7 +63,7 @@ def _column_attributes(count: int, names: list[str] | None, strings: bool) -> s.
     return {"n_features_in_": count, "_column_names": names, **public}
 
 
-COLUMNS = s.Table(
+_COLUMNS = s.Table(
     s.Entry("columns", s.Count(), "count"),
     s.Entry("column_names", s.Nullable(s.ListOf(s.Text(), "columns")), "names"),
     s.Entry("names_are_strings", s.Switch(), "strings"),
@@ -74,10 +75,19 @@ HEADER = s.Table(
     s.Entry("format", s.Text(FORMAT)),
     s.Entry("format_version", s.Version()),
     s.Entry("kind", s.Text()),
-    s.Entry("parameters", Options("parameter")),
+    s.Entry("parameters", _Options("parameter")),
     s.Entry("output", s.Nullable(s.Text("default", "pandas", "polars"))),
-    s.Entry("notes", Options("note"), since=3, older=lambda known: {}),
+    s.Entry("notes", _Options("note"), since=3, older=lambda known: {}),
 )
+
+
+def no_rows(known: s.Known) -> Array:
+    """Return a table without rows, which older files get in place of one that they lack."""
+    return np.zeros((0, known["columns"]))
+
+
+MARKS = s.Floats("n_marks", "columns", gaps=True, empty=True)
+MISSING_MARKS = s.Entry("marks", MARKS, "missing_marks_", since=3, older=no_rows)
 
 
 class Kind(NamedTuple):
@@ -92,17 +102,42 @@ class Kind(NamedTuple):
     """What ``resumable=True`` adds."""
     is_solved: Callable[[Any], bool] = lambda estimator: True
     """Whether there is a model yet. If not, a resumable file holds only the training."""
-    columns: s.Table = COLUMNS
 
     def file(self) -> s.Table:
         """Return the table of the whole file."""
         training = [s.Entry("training", s.Nullable(self.training))] if self.training else []
         return s.Table(
             *HEADER.rows,
-            s.Part("inputs", self.columns),
+            s.Part("inputs", _COLUMNS),
             s.Entry("model", s.Nullable(self.model)),
             *training,
             s.Require(
                 "model", "not be null", lambda known: known["model"] or known.get("training")
             ),
         )
+
+
+_FOLDING = s.Table(
+    s.Entry("classes", s.Classes("n_classes"), "classes_"),
+    s.Entry(
+        "fold_at",
+        s.Text("mean", "origin", "class"),
+        "fold_at_",
+        since=3,
+        older=lambda known: known["parameters"]["fold_at"].lower(),
+    ),
+    s.Entry("point", s.Floats("columns"), "folding_point_"),
+    s.Entry("axes", s.Floats("columns", "columns"), "axes_"),
+    s.Entry("vectors", s.Floats("2 * columns", "columns"), "folding_vectors_"),
+    s.Entry("energy", s.Floats("iterates"), "energy_"),
+    s.Entry("objective", s.Floats("iterates"), "objective_"),
+    s.Entry("exact", s.Switch(), "exact_"),
+    s.Entry("converged", s.Switch(), "converged_"),
+)
+
+
+def _complete_folding(estimator: Any) -> None:
+    estimator.n_iter_ = len(estimator.energy_) - 1
+
+
+SPACE_FOLDING = Kind("space folding", _FOLDING, _complete_folding)

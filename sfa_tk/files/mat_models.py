@@ -3,50 +3,50 @@
 from __future__ import annotations
 
 import json
-from collections import ChainMap
-from collections.abc import Iterator, Mapping, Sequence
-from contextlib import contextmanager
+import re
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from functools import partial
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
-from sfa_tk.files.schema import FORMAT_VERSION, Known, Record, Table, Type, Version, require
-from sfa_tk.files.writing import (
-    as_path,
-    replace_files,
-    reported_as,
-    require_memory,
-    require_replaceable,
-)
+import numpy as np
+
+from sfa_tk.files import schema as s
+from sfa_tk.files import writing
 from sfa_tk.matlab.field_values import restored, stored
-from sfa_tk.matlab.large_fields import PART_NAME, rejoin, split_off
 from sfa_tk.matlab.matfile import content_bytes, list_mat, read_mat
 
 _LOADERS = {"sfa": "sfa_load", "gauss": "gaussLoad", "sfm": "sfm_load"}
 _OWN_FIELDS = {"kind", "format_version", "python_types", "large_fields"}
+# MATLAB reads a variable of up to 2**31 bytes, of which the headers need a few.
+MAX_STRUCT_BYTES = 2_000_000_000
+# Larger fields are stored in parts, since SciPy holds several copies of a variable to write it.
+PART_BYTES = 1 << 28
+_Built = TypeVar("_Built")
 
 
-class Model(Type):
+class Model(s.Type):
     """A model's struct. Beside the fields in its `table`, it keeps any that the user has added."""
 
-    def __init__(self, kind: str, table: Table, omitted: Sequence[str] = ()) -> None:
+    def __init__(self, kind: str, table: s.Table, omitted: Sequence[str] = ()) -> None:
         self.kind, self.table = kind, table
         self.omitted = omitted
         """The fields that are stored only as the table says, or not at all."""
 
-    def stored(self, value: Mapping[str, Any], known: Known) -> Record:
+    def stored(self, value: Mapping[str, Any], known: s.Known) -> s.Record:
         """Return the struct as `read_mat` will give it back."""
         if taken := sorted(_OWN_FIELDS & value.keys()):
             raise ValueError(f"the file needs the field {taken[0]} for itself. Rename yours")
-        declared = self.table.stored(value, ChainMap({"format_version": FORMAT_VERSION}))
+        declared = self.table.stored(value, {"format_version": s.FORMAT_VERSION})
         strct, note = stored({**self._kept(value), **declared}, "strct")
-        own = {"kind": self.kind, "format_version": float(FORMAT_VERSION)}
+        own = {"kind": self.kind, "format_version": float(s.FORMAT_VERSION)}
         return {**strct, **own, "python_types": json.dumps(note["fields"])}
 
-    def loaded(self, value: Any, path: str, known: Known) -> Record:
+    def loaded(self, value: Any, path: str, known: s.Known) -> s.Record:
         """Return the model's fields, checked and in Python's terms."""
-        require(isinstance(value, dict), path, "be a struct")
-        version, kind = _version(value), value.get("kind", "sfa")
+        s.require(isinstance(value, dict), path, "be a struct")
+        version = _version(value)
+        kind = s.Text(*_LOADERS).loaded(value.get("kind", "sfa"), "kind", {})
         if kind != self.kind:
             raise ValueError(f"it holds another kind of model. Use {_LOADERS[kind]}")
         # Before format 2, the names of the file's later fields were free for users.
@@ -56,35 +56,32 @@ class Model(Type):
         fields = restored(others, {"fields": notes})
         if isinstance(fields.get("var_names"), str):  # Format 1 has no python_types.
             fields["var_names"] = json.loads(fields["var_names"])
-        return {**fields, **self.table.loaded(value, path, ChainMap({"format_version": version}))}
+        return {**fields, **self.table.loaded(value, path, {"format_version": version})}
 
-    def _kept(self, fields: Mapping[str, Any]) -> Record:
+    def _kept(self, fields: Mapping[str, Any]) -> s.Record:
         return {key: field for key, field in fields.items() if key not in self.omitted}
 
 
-def _version(strct: Record) -> int:
+def _version(strct: s.Record) -> int:
     # sfa-tk's own files have neither a version nor a kind.
-    return Version().loaded(strct.get("format_version", 1), "format_version", ChainMap())
+    return s.Version().loaded(strct.get("format_version", 1), "format_version", {})
 
 
 def model_path(filename: Any, name: str = "filename") -> Path:
     """Return the path of a model file; a name without an extension gets ``.mat``."""
-    path = as_path(filename, name)
+    path = writing.as_path(filename, name)
     return path if path.suffix else path.with_name(path.name + ".mat")
 
 
 def require_savable(path: Path) -> None:
     """Refuse a path that cannot be written, or that holds anything but a model."""
-    require_replaceable(path, _is_model)
+    writing.require_replaceable(path, _is_model)
 
 
 def _is_model(path: Path) -> bool:
-    try:
-        if not all(name == "strct" or PART_NAME.fullmatch(name) for name in list_mat(path)):
-            return False
-        strct = read_mat(path, ["strct"]).get("strct")
-    except ValueError:
+    if not all(re.fullmatch(r"strct|part\d+", name) for name in list_mat(path)):
         return False
+    strct = read_mat(path, ["strct"]).get("strct")
     marks = ({"kind", "format_version"}, {"deg", "sfa_range"})  # ours, and those of sfa-tk
     return isinstance(strct, dict) and any(strct.keys() >= keys for keys in marks)
 
@@ -94,35 +91,79 @@ def write_models(*files: tuple[Path, Model, Mapping[str, Any]]) -> None:
     writes = []
     for path, model, fields in files:
         require_savable(path)
-        with reported_as(f"Cannot save {path}"):
-            strct = model.stored(fields, ChainMap())
-            model.loaded(strct, "", ChainMap())
+        with writing.reported_as(f"Cannot save {path}"):
+            strct = model.stored(fields, {})
+            model.loaded(strct, "", {})
         writes.append((path, partial(_write, strct)))
-    replace_files(writes)
+    writing.replace_files(writes)
 
 
-def _write(strct: Record, file: BinaryIO) -> None:
+def _write(strct: s.Record, file: BinaryIO) -> None:
     from scipy.io import savemat
 
-    parts, names = split_off(strct)
-    if parts:
-        strct["large_fields"] = json.dumps(names)
+    parts = _split_off(strct)
     # Compression brings a checksum, so damage is noticed on loading.
     savemat(file, {"strct": strct, **parts}, long_field_names=True, do_compression=True)
 
 
-@contextmanager
-def read_model(filename: Any, model: Model) -> Iterator[Record]:
-    """Yield a model's fields. Errors in the ``with`` block are reported as the file's."""
+def read_model(filename: Any, model: Model, build: Callable[[s.Record], _Built]) -> _Built:
+    """Return what `build` makes of a model's fields. Its errors are reported as the file's."""
     path = model_path(filename)
-    if not path.exists() and Path(filename).is_file():
-        path = Path(filename)  # Octave adds no extension
-    require_memory(path, content_bytes(path))
+    if not path.exists() and (as_given := writing.as_path(filename, "filename")).is_file():
+        path = as_given  # Octave adds no extension.
+    writing.require_memory(path, content_bytes(path))
     strct = read_mat(path, ["strct"]).get("strct")
     if not isinstance(strct, dict):
         raise ValueError(f"{path} is not an sfa_tk model: it has no struct named strct.")
-    with reported_as(f"{_LOADERS[model.kind]} cannot load {path}"):
+    with writing.reported_as(f"{_LOADERS[model.kind]} cannot load {path}"):
         if _version(strct) >= 2 and "large_fields" in strct:
-            names = json.loads(strct["large_fields"])
-            rejoin(strct, read_mat(path, [name for key in names for name in names[key]]), names)
-        yield model.loaded(strct, "", ChainMap())
+            _rejoin(strct, path)
+        return build(model.loaded(strct, "", {}))
+
+
+def _split_off(strct: s.Record) -> s.Record:
+    """Empty the largest fields of `strct` until it fits, and return them as blocks of rows.
+
+    ``large_fields`` then lists the names of each field's blocks, under the field's dotted path.
+    """
+    # Of the large fields SF goes last: while it is in its place, sfa-tk can run the model.
+    arrays = sorted(
+        _arrays(strct),
+        key=lambda pair: (pair[1].nbytes <= PART_BYTES, pair[0] == "SF", -pair[1].nbytes),
+    )
+    size = sum(array.nbytes for _, array in arrays)
+    parts: s.Record = {}
+    names: dict[str, list[str]] = {}
+    for path, array in arrays:
+        if size <= MAX_STRUCT_BYTES:
+            break
+        size -= array.nbytes
+        blocks = np.array_split(array, min(array.nbytes // PART_BYTES + 1, len(array)))
+        names[path] = [f"part{len(parts) + number + 1}" for number in range(len(blocks))]
+        parts.update(zip(names[path], blocks))
+        _put(strct, path, np.zeros((0, 0)))
+        strct["large_fields"] = json.dumps(names)
+    return parts
+
+
+def _rejoin(strct: s.Record, path: Path) -> None:
+    """Undo `_split_off`, with the blocks in the file at `path`."""
+    names = json.loads(strct["large_fields"])
+    parts = read_mat(path, [name for field in names for name in names[field]])
+    for field in names:
+        _put(strct, field, np.concatenate([parts.pop(name) for name in names[field]]))
+
+
+def _arrays(strct: s.Record, prefix: str = "") -> Iterator[tuple[str, Any]]:
+    for key, value in strct.items():
+        if isinstance(value, dict):
+            yield from _arrays(value, f"{prefix}{key}.")
+        elif isinstance(value, np.ndarray):
+            yield prefix + key, value
+
+
+def _put(strct: s.Record, path: str, value: Any) -> None:
+    *parents, key = path.split(".")
+    for parent in parents:
+        strct = strct[parent]
+    strct[key] = value

@@ -22,7 +22,6 @@ table and in those around it.
 from __future__ import annotations
 
 import math
-from collections import ChainMap
 from collections.abc import Callable, Mapping
 from dataclasses import KW_ONLY, dataclass
 from typing import Any
@@ -33,7 +32,7 @@ from sfa_tk.core.inputs.checks import as_choice, as_count, as_number, as_switch
 from sfa_tk.core.inputs.views import Array
 
 FORMAT_VERSION = 3
-Known = ChainMap[str, Any]
+Known = dict[str, Any]
 Record = dict[str, Any]
 Dimension = int | str
 
@@ -200,10 +199,7 @@ class ListOf(Type):
         length = max(len(value), self.least) if self.length is None else self.length
         _require_shape((len(value),), (length,), path, known, self.least)
         # The dimensions that one item names do not bind the next.
-        return [
-            self.type.loaded(item, f"{path}/{place}", known.new_child())
-            for place, item in enumerate(value)
-        ]
+        return [self.type.loaded(item, f"{path}/{i}", known.copy()) for i, item in enumerate(value)]
 
 
 class Row:
@@ -325,11 +321,11 @@ class Table(Type):
         self.rows, self.build, self.split = rows, build, split
 
     def stored(self, value: Any, known: Known) -> Record:
-        return self.record_of(value, known.new_child())
+        return self.record_of(value, known.copy())
 
     def loaded(self, value: Any, path: str, known: Known) -> Any:
         require(isinstance(value, dict), path or "the file", "hold named entries")
-        return self.object_of(value, path and f"{path}/", known.new_child())
+        return self.object_of(value, path and f"{path}/", known.copy())
 
     def record_of(self, value: Any, known: Known) -> Record:
         """Return the entries of an object, and add them to what is known."""

@@ -18,7 +18,7 @@ from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.series.outputs import timescales
 from sfa_tk.core.series.train import Measured, Series, Summed
 from sfa_tk.files import schema as s
-from sfa_tk.files.estimators import Kind
+from sfa_tk.files.estimators import MARKS, MISSING_MARKS, Kind, no_rows
 from sfa_tk.files.feature_maps import DEGREE, FEATURE_MAP
 
 _TIMELINE = s.Table(
@@ -31,13 +31,6 @@ _TIMELINE = s.Table(
     build=Timeline,
 )
 
-_MARKS = s.Floats("n_marks", "columns", gaps=True, empty=True)
-
-
-def _no_rows(known: s.Known) -> Array:
-    return np.zeros((0, known["columns"]))
-
-
 _MODEL = s.Table(
     s.Part("_timeline", _TIMELINE),
     s.Entry("deltas", s.Floats("outputs"), "delta_values_"),
@@ -48,7 +41,7 @@ _MODEL = s.Table(
     s.Entry("rows_used", s.Count(), "n_samples_used_"),
     s.Entry("pairs_used", s.Count(), "n_pairs_used_"),
     s.Entry("missing", s.Values("columns", kinds="i"), "n_missing_"),
-    s.Entry("marks", _MARKS, "missing_marks_", since=3, older=_no_rows),
+    MISSING_MARKS,
 )
 
 
@@ -86,28 +79,15 @@ _MOMENTS = s.Table(
     build=Moments,
 )
 
-_STEPS = (
+_SUMS = s.Table(
+    s.Part("signal", _MOMENTS),
     s.Size("dim_and_1", lambda known: known["dim"] + 1),
     s.Entry("steps", s.Floats("dim_and_1", "dim_and_1"), "edges"),
-)
-
-
-def _sums(signal: Moments, edges: Array = NO_SUMS.edges) -> Sums:
-    return Sums(signal, edges)
-
-
-_INPUT_SUMS = s.Table(
-    s.Size("dim", "width"),
-    s.Part("signal", _MOMENTS),
-    s.When(lambda known: known["degree"] == 1, *_STEPS),
-    build=_sums,
-)
-
-_MONOMIAL_SUMS = s.Table(
-    s.Size("dim", lambda known: expanded_dim(known["width"], known["degree"])),
-    s.Part("signal", _MOMENTS),
-    *_STEPS,
     build=Sums,
+)
+
+_SUMS_WITHOUT_STEPS = s.Table(
+    s.Part("signal", _MOMENTS), build=lambda signal: Sums(signal, NO_SUMS.edges)
 )
 
 _BASIS = s.Table(
@@ -120,7 +100,11 @@ _BASIS = s.Table(
     build=Whitening,
 )
 
-_MONOMIALS = s.Table(s.Part("basis", _BASIS), s.Part("monomials", _MONOMIAL_SUMS))
+_MONOMIALS = s.Table(
+    s.Part("basis", _BASIS),
+    s.Size("dim", lambda known: expanded_dim(known["width"], known["degree"])),
+    s.Part("monomials", _SUMS),
+)
 
 _USAGE = s.Table(
     s.Entry("rows_given", s.Count(), "given"),
@@ -136,7 +120,7 @@ def _one_timeline(known: s.Known) -> Timeline:
     return Timeline(*(known[key] for key in ("lag", "delays", "delay_step", "time_step")))
 
 
-def _measured(tail: Source, expanded: s.Record | None, **fields: Any) -> Measured:
+def _measured(tail: Source, expanded: s.Record | None = None, **fields: Any) -> Measured:
     tail.context = np.ones(len(tail), dtype=bool)
     return Measured(tail=tail, **fields, **(expanded or {}))
 
@@ -144,16 +128,16 @@ def _measured(tail: Source, expanded: s.Record | None, **fields: Any) -> Measure
 _MEASURED = s.Table(
     # Format 2 has sums for one interval only, which stands among the settings.
     s.Entry("clock", _TIMELINE, "timeline", since=3, older=_one_timeline),
-    s.Entry("inputs", _INPUT_SUMS),
-    s.Entry("monomials", s.Nullable(_MONOMIALS), "expanded"),
-    s.Require(
-        "monomials",
-        "be null at degree 1, and only then",
-        lambda known: (known["degree"] == 1) == (known["monomials"] is None),
+    s.Size("dim", "width"),
+    s.When(lambda known: known["degree"] == 1, s.Entry("inputs", _SUMS)),
+    s.When(
+        lambda known: known["degree"] > 1,
+        s.Entry("inputs", _SUMS_WITHOUT_STEPS),
+        s.Entry("monomials", _MONOMIALS, "expanded"),
     ),
     s.Part("usage", _USAGE),
     s.Entry("last_rows", _ROWS, "tail"),
-    split=lambda measured: {**measured._asdict(), "expanded": measured.basis and measured},
+    split=lambda measured: {**measured._asdict(), "expanded": measured},
     build=_measured,
 )
 
@@ -170,9 +154,9 @@ def _summed_fields(summed: Summed) -> s.Record:
 _SUMMED = s.Table(
     s.Part("first", _MEASURED),
     s.Entry("other_steps", s.ListOf(_MEASURED, least=0), "others", since=3, older=()),
-    s.Entry("marks", _MARKS, since=3, older=_no_rows),
+    s.Entry("marks", MARKS, since=3, older=no_rows),
     s.Entry(
-        "sample", s.Floats("n_sample", "columns", gaps=True, empty=True), since=3, older=_no_rows
+        "sample", s.Floats("n_sample", "columns", gaps=True, empty=True), since=3, older=no_rows
     ),
     split=_summed_fields,
     build=_summed,

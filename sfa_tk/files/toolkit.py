@@ -193,40 +193,45 @@ _SUMS = s.Table(
 )
 
 
-class _SumsBySize(s.Row):
-    """The sums of the classes of n rows in ``classes_of_n``, and all other sums in place."""
+_WAITING = s.Table(
+    s.Entry("waiting", _Matrix("n_waiting", "columns"), "rows"),
+    s.Entry("waiting_lengths", _Vector("chunks"), "lengths"),
+    s.Require(
+        "waiting_lengths",
+        "add up to the rows of waiting",
+        lambda known: known["waiting_lengths"].sum() == known["n_waiting"],
+    ),
+    split=lambda chunks: {"rows": np.concatenate(chunks), "lengths": [*map(len, chunks)]},
+    build=lambda rows, lengths: np.split(rows, lengths.cumsum()[:-1].astype(int)),
+)
+
+
+class _Streams(s.Row):
+    """The sums and the waiting chunks of all streams.
+
+    The sums of the classes of n rows are in ``classes_of_n``. All else stands in place.
+    """
 
     def write(self, source: Any, record: s.Record, known: s.Known) -> None:
-        for size, sums in source["sums"].items():
-            entries = _SUMS.stored(sums, known)
-            record.update({f"classes_of_{size}": entries} if size else entries)
+        for size, stream in source["streams"].items():
+            if stream.measured:
+                sums = _SUMS.stored(stream.measured, known)
+                record.update({f"classes_of_{size}": sums} if size else sums)
+        if chunks := [chunk.x for stream in source["streams"].values() for chunk in stream.waiting]:
+            record.update(_WAITING.stored(chunks, known))
 
     def read(self, record: s.Record, path: str, fields: s.Record, known: s.Known) -> None:
-        sums = fields["sums"] = {}
+        streams = fields["streams"] = {}
         if "scatter" in record:
-            sums[0] = _SUMS.loaded(record, path[:-1], known)
+            streams[0] = Stream(_SUMS.loaded(record, path[:-1], known))
         for key in record:
-            if (size := key.removeprefix("classes_of_")) != key:
-                sums[int(size)] = _SUMS.loaded(record[key], path + key, known)
-
-
-def _training_entries(training: Any) -> s.Record:
-    streams = training.streams
-    sums = {size: stream.measured for size, stream in streams.items() if stream.measured}
-    chunks = [chunk.x for stream in streams.values() for chunk in stream.waiting]
-    waiting = {"waiting": np.concatenate(chunks), "lengths": [*map(len, chunks)]} if chunks else {}
-    return {**training._asdict(), "sums": sums, **waiting}
-
-
-def _training_fields(
-    sums: dict[int, Sums], by_size: bool, waiting: Any = None, lengths: Any = None, **fields: Any
-) -> s.Record:
-    streams = {size: Stream(sums[size]) for size in sums}
-    chunks = [] if waiting is None else np.split(waiting, lengths.cumsum()[:-1].astype(int))
-    for rows in chunks:
-        size = len(rows) if by_size else 0
-        streams[size] = streams.get(size, Stream()).holding(Source(rows, "x"))
-    return {**fields, "streams": streams}
+            if (suffix := key.removeprefix("classes_of_")) != key:
+                streams[int(suffix)] = Stream(_SUMS.loaded(record[key], path + key, known))
+        # Only the step that takes differences sums each size of class apart.
+        differencing = known["deg"] == 1 or known["step"] == "expansion"
+        for rows in _WAITING.loaded(record, path[:-1], known) if "waiting" in record else ():
+            size = len(rows) if differencing and known["method"] == "CLASSIF" else 0
+            streams[size] = streams.get(size, Stream()).holding(Source(rows, "x"))
 
 
 _TRAINING = s.Table(
@@ -235,18 +240,8 @@ _TRAINING = s.Table(
     s.Entry("eps", _Vector("precisions")),
     s.Entry("probes", _OrEmpty(_Matrix("n_probes", "probed"))),
     s.Entry("errors", _OrEmpty(_Vector("columns")), optional=True),  # Format 1 lacks it.
-    _SumsBySize(),
-    s.Entry("waiting", _Matrix("n_waiting", "columns"), optional=True),
-    s.When(
-        lambda known: "waiting" in known,
-        s.Entry("waiting_lengths", _Vector("chunks"), "lengths"),
-        s.Require(
-            "waiting_lengths",
-            "add up to the rows of waiting",
-            lambda known: known["waiting_lengths"].sum() == known["n_waiting"],
-        ),
-    ),
-    split=_training_entries,
+    _Streams(),
+    split=lambda training: training._asdict(),
 )
 
 # sfa-tk does not save its sums.
@@ -315,11 +310,6 @@ _PENDING = s.Table(*(s.Entry(key, GAUSS, optional=True) for key in ("gFilename",
 
 
 def _sfa_fields(**fields: Any) -> s.Record:
-    if "training" in fields:
-        # Only the step that takes differences sums each size of class apart.
-        differencing = fields["deg"] == 1 or fields["step"] == "expansion"
-        by_size = differencing and fields["training"]["method"] == "CLASSIF"
-        fields["training"] = _training_fields(by_size=by_size, **fields["training"])
     fields["reg_ct"] = fields["reg_ct"] or 0
     if "avg1" in fields:
         fields["xp_range"] = len(fields["avg1"])

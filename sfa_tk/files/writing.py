@@ -42,11 +42,14 @@ def require_writable(path: Path) -> None:
 def require_replaceable(path: Path, is_model: Callable[[Path], bool]) -> None:
     """Refuse, as `require_writable` does, and also if a model would take another file's place."""
     require_writable(path)
-    if path.exists() and path.stat().st_size and not is_model(path):
-        raise FileExistsError(
-            f"Cannot save {path}: a file of that name exists, and holds something other than a "
-            "readable model of this format. Choose another name, or delete the file first."
-        )
+    # These errors come from a file that is not readable as a model.
+    with suppress(KeyError, TypeError, ValueError):
+        if not path.exists() or not path.stat().st_size or is_model(path):
+            return
+    raise FileExistsError(
+        f"Cannot save {path}: a file of that name exists, and holds something other than a "
+        "readable model of this format. Choose another name, or delete the file first."
+    )
 
 
 def replace_files(writes: Sequence[tuple[Path, Writer]]) -> None:
@@ -55,11 +58,10 @@ def replace_files(writes: Sequence[tuple[Path, Writer]]) -> None:
     No file is replaced until all drafts are on disk, and each is replaced whole or not at all.
     Drafts that a killed process left for the same paths are removed.
     """
-    for path, _ in writes:
-        require_writable(path)
     drafts: list[tuple[Path, Path]] = []
     with _saving:
         for path, _ in writes:
+            require_writable(path)
             _remove_leftovers(path.resolve())
         try:
             for path, write in writes:

@@ -7,8 +7,6 @@ gives a table as six numbers, both drop the shapes of vectors, and mat-io needs 
 from __future__ import annotations
 
 from collections.abc import Collection
-from pathlib import Path
-from types import ModuleType
 from typing import Any
 
 import numpy as np
@@ -16,24 +14,23 @@ import numpy as np
 _ARRAYS = ("double", "single", "logical", "int", "uint", "char", "cell")
 
 
-def list_hdf5_mat(h5py: ModuleType, path: Path) -> dict[str, tuple[str, tuple[int, ...] | None]]:
-    """Return the class and the shape of each variable; objects have no shape."""
-    with h5py.File(path, "r") as file:
-        return {name: (_kind(node), _shape(node)) for name, node in file.items() if name[0] != "#"}
+def list_hdf5_mat(file: Any) -> dict[str, tuple[str, tuple[int, ...] | None]]:
+    """Return the class and the shape of each variable in an h5py file. Objects have no shape."""
+    return {name: (_kind(node), _shape(node)) for name, node in file.items() if name[0] != "#"}
 
 
-def hdf5_mat_bytes(h5py: ModuleType, path: Path) -> int:
+def hdf5_mat_bytes(file: Any) -> int:
     """Return the size of all arrays in the file, once they are unpacked."""
     sizes: list[int] = []
-    with h5py.File(path, "r") as file:
-        file.visititems(lambda name, node: sizes.append(getattr(node, "nbytes", 0)))
+    file.visititems(lambda name, node: sizes.append(getattr(node, "nbytes", 0)))
     return sum(sizes)
 
 
-def read_hdf5_mat(h5py: ModuleType, path: Path, names: Collection[str] | None) -> dict[str, Any]:
-    """Return the variables as SciPy does for older files, leaving out tables and other objects."""
-    with h5py.File(path, "r") as file:
-        return _struct(file, names)
+def read_hdf5_mat(group: Any, names: Collection[str] | None = None) -> dict[str, Any]:
+    """Return a file's variables or a struct's fields as SciPy would, but without any objects."""
+    wanted = (name for name in group if name[0] != "#" and (names is None or name in names))
+    values = {name: _value(group[name]) for name in wanted}
+    return {name: value for name, value in values.items() if value is not None}
 
 
 def _kind(node: Any) -> str:
@@ -50,12 +47,6 @@ def _shape(node: Any) -> tuple[int, ...] | None:
     return node.shape[::-1] if _kind(node).startswith(_ARRAYS) else None
 
 
-def _struct(group: Any, names: Collection[str] | None = None) -> dict[str, Any]:
-    wanted = (name for name in group if name[0] != "#" and (names is None or name in names))
-    values = {name: _value(group[name]) for name in wanted}
-    return {name: value for name, value in values.items() if value is not None}
-
-
 def _value(node: Any) -> Any:
     kind, shape = _kind(node), _shape(node)
     if shape is None:
@@ -63,7 +54,7 @@ def _value(node: Any) -> Any:
     if shape == (0, 0):
         return np.array([""]) if kind == "char" else np.zeros(shape)
     if kind == "struct":
-        return _struct(node)
+        return read_hdf5_mat(node)
     array = _sparse(node, shape) if "MATLAB_sparse" in node.attrs else node[()].T  # columns first
     if kind == "char":
         return np.array([row.astype("<u2").tobytes().decode("utf-16-le") for row in array])

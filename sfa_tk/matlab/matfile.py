@@ -6,9 +6,8 @@ import struct
 import warnings
 import zlib
 from collections.abc import Collection, Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
-from types import ModuleType
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -34,9 +33,9 @@ def list_mat(path: Path) -> dict[str, Variable]:
     """Return the variables of a MAT file, without reading their content."""
     from scipy.io import loadmat, matlab, whosmat
 
-    with _opening(path) as (h5py, _):
-        if h5py:
-            return {name: Variable(*about) for name, about in list_hdf5_mat(h5py, path).items()}
+    with _opening(path) as (hdf5, _):
+        if hdf5:
+            return {name: Variable(*about) for name, about in list_hdf5_mat(hdf5).items()}
         if matlab.matfile_version(path)[0] == 0:
             return {name: Variable(kind, shape) for name, shape, kind in whosmat(path)}
         contents = {}
@@ -58,9 +57,9 @@ def content_bytes(path: Path) -> int:
     """Return the size to which the variables of a MAT file unpack, without unpacking them."""
     from scipy.io import matlab
 
-    with _opening(path) as (h5py, codec), path.open("rb") as file:
-        if h5py:
-            return hdf5_mat_bytes(h5py, path)
+    with _opening(path) as (hdf5, codec), path.open("rb") as file:
+        if hdf5:
+            return hdf5_mat_bytes(hdf5)
         if matlab.matfile_version(path)[0] == 0:
             return path.stat().st_size
         tag, total = struct.Struct(">II" if codec.endswith("be") else "<II"), 0
@@ -81,14 +80,14 @@ def read_mat(path: Path, names: Collection[str] | None = None) -> dict[str, Any]
     Structs become dicts, a row of characters a string, logicals booleans, and numbers, sparse or
     not, 2-D arrays in MATLAB's shapes.
     """
-    with _opening(path) as (h5py, codec):
-        variables = read_hdf5_mat(h5py, path, names) if h5py else _load(path, names, codec)
+    with _opening(path) as (hdf5, codec):
+        variables = read_hdf5_mat(hdf5, names) if hdf5 else _load(path, names, codec)
         return {name: _plain(value) for name, value in variables.items() if name[:2] != "__"}
 
 
 @contextmanager
-def _opening(path: Path) -> Iterator[tuple[ModuleType | None, str]]:
-    """Yield h5py if the file needs it, and the codec of its 16-bit characters."""
+def _opening(path: Path) -> Iterator[tuple[Any, str]]:
+    """Yield the open h5py file if the version is 7.3, and the codec of its 16-bit characters."""
     with path.open("rb") as file:
         header = file.read(_HEADER_BYTES)
     if header.startswith((b"#", b"Octave-1", b"\x89HDF")):
@@ -98,7 +97,8 @@ def _opening(path: Path) -> Iterator[tuple[ModuleType | None, str]]:
         )
     h5py = require("h5py", "A MAT file of version 7.3") if header[124:] == b"\0\2IM" else None
     try:
-        yield h5py, "utf-16-be" if header[126:] == b"MI" else "utf-16-le"
+        with h5py.File(path, "r") if h5py else nullcontext() as hdf5:
+            yield hdf5, "utf-16-be" if header[126:] == b"MI" else "utf-16-le"
     except MemoryError as error:
         raise MemoryError(f"{path} unpacks to more than fits in the free memory.") from error
     except Exception as error:  # the readers raise many types for damaged files

@@ -31,14 +31,14 @@ def sfa_load(filename: Any, *, expansion: Expansion | None = None) -> SFAHandle:
     --------
     sfa_save
     """
-    with read_model(filename, SFA) as fields:
-        return sfa_from_fields(fields, expansion)
+    hdl = read_model(filename, SFA, lambda fields: sfa_from_fields(fields, expansion))
+    hdl.pop("pending_classifiers", None)
+    return hdl
 
 
 def sfa_from_fields(fields: dict[str, Any], expansion: Expansion | None) -> SFAHandle:
     """Return the handle for the fields that `read_model` gave."""
     hdl = SFAHandle(fields)
-    hdl.pop("pending_classifiers", None)
     if hdl.deg == 2 and is_nothing(hdl.get("myB")):  # Scripts empty it to save room.
         hdl.pop("myB", None)
     _attach_expansion(hdl, expansion)

@@ -26,5 +26,4 @@ def sfm_load(filename: str | os.PathLike[str]) -> FoldingModel:
     --------
     sfm_save, sfm_execute
     """
-    with read_model(filename, SFM) as fields:
-        return FoldingModel(fields)
+    return read_model(filename, SFM, FoldingModel)

@@ -17,7 +17,7 @@ from sfa_tk import (
     sfa_load,
     sfa_save,
 )
-from sfa_tk.matlab import large_fields
+from sfa_tk.files import mat_models
 
 MODELS = {
     "linear": Model([2, 4], ax_type="SCD"),
@@ -83,8 +83,8 @@ def test_our_model_survives_being_saved_again_by_octave(octave, version, data, f
 
 
 def test_the_manuals_script_joins_a_large_model(octave, data, filename, monkeypatch):
-    monkeypatch.setattr(large_fields, "MAX_STRUCT_BYTES", 100)
-    monkeypatch.setattr(large_fields, "PART_BYTES", 100)
+    monkeypatch.setattr(mat_models, "MAX_STRUCT_BYTES", 100)
+    monkeypatch.setattr(mat_models, "PART_BYTES", 100)
     hdl = MODELS["PCA2"].in_python((data[0],))
     hdl.update(keep=np.array([True, False]), notes={"tags": ["a", "b"], "none": {}})
     sfa_save(hdl, filename)

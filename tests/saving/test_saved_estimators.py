@@ -319,6 +319,12 @@ def test_notes_come_back_and_must_be_data(path):
     assert load_notes(path) == {}
 
 
+def test_a_note_may_look_like_a_reference_to_an_array(path):
+    save_model(fitted("folding")[0], path, notes={"array": "signals.npy"})
+    assert load_notes(path) == {"array": "signals.npy"}
+    assert type(load_model(path)) is SpaceFolding
+
+
 def test_models_at_the_edges_survive(path, monkeypatch):
     def assert_survives(estimator, x):
         save_model(estimator, path)

@@ -13,7 +13,7 @@ from numpy.testing import assert_allclose, assert_array_equal, assert_equal
 from scipy.io import loadmat, savemat, whosmat
 
 import sfa_tk as tk
-from sfa_tk.matlab import large_fields
+from sfa_tk.files import mat_models
 from sfa_tk.matlab.matfile import read_mat
 
 pytestmark = pytest.mark.usefixtures("short_batches")
@@ -327,8 +327,8 @@ def test_what_would_not_load_is_not_saved(saved, fields, message):
 
 @pytest.mark.parametrize(("limit", "moved"), [(700, {"myB", "SF"}), (1200, {"myB"})])
 def test_fields_too_large_for_one_variable(limit, moved, saved, monkeypatch):
-    monkeypatch.setattr(large_fields, "MAX_STRUCT_BYTES", limit)
-    monkeypatch.setattr(large_fields, "PART_BYTES", 300)
+    monkeypatch.setattr(mat_models, "MAX_STRUCT_BYTES", limit)
+    monkeypatch.setattr(mat_models, "PART_BYTES", 300)
     hdl, unfinished = tk.sfa_load(saved), tk.sfa1_create(1)
     tk.sfa_save(hdl, saved)
     assert {key for key in hdl if np.size(read_mat(saved)["strct"][key]) == 0} == moved
@@ -371,6 +371,14 @@ def test_impossible_classifiers_are_refused(CL, change, message, tmp_path):
         tk.sfaClassPredict(x, labels, opts)
 
 
+def test_a_name_without_an_extension_is_found_in_the_home_folder(saved, monkeypatch):
+    hdl = tk.sfa_load(saved)
+    saved.rename(saved.with_suffix(""))
+    for variable in ("HOME", "USERPROFILE"):
+        monkeypatch.setenv(variable, str(saved.parent))
+    assert_equal(tk.sfa_load("~/model"), hdl)
+
+
 def test_a_field_that_is_not_data_is_refused(saved):
     hdl, before = tk.sfa_load(saved), saved.read_bytes()
     hdl.callback = print
@@ -399,6 +407,7 @@ def test_truncated_and_corrupted_files(saved):
         (lambda strct: {"strct": {"a": 1}}, "lacks"),
         (lambda strct: {"strct": {**strct, "format_version": 4}}, "Upgrade sfa_tk"),
         (lambda strct: {"strct": {**strct, "kind": "gauss"}}, "Use gaussLoad"),
+        (lambda strct: {"strct": {**strct, "kind": "mine"}}, "kind must be one of 'sfa'"),
         (lambda strct: {"strct": {**strct, "SF": np.eye(4)}}, "SF has shape"),
         (lambda strct: {"strct": {**strct, "SF": strct["SF"] * 1j}}, "SF is complex"),
         (lambda strct: {"strct": {**strct, "W0": strct["W0"][:2]}}, "W0 must have a row"),

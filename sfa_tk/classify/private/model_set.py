@@ -58,15 +58,14 @@ def load_models(opts: Opts) -> tuple[SFAHandle, GaussHandle, GaussHandle]:
             f"Set {', '.join(missing)}. Predicting needs three files, and sfaClassModel saves "
             "each only if opts names it there too."
         )
-    with read_model(opts.sFilename, SFA) as fields:
-        classifiers = fields.get("pending_classifiers", {})
-        hdl = sfa_from_fields(fields, opts.expansion or None)
+    expansion = opts.expansion or None
+    hdl = read_model(opts.sFilename, SFA, lambda fields: sfa_from_fields(fields, expansion))
     require_trained(hdl)
-    for key in _KEYS[1:]:
-        if key not in classifiers:
-            with read_model(opts[key], GAUSS) as fields:
-                classifiers[key] = fields
-    hdg, hdgx = (GaussHandle(classifiers[key]) for key in _KEYS[1:])
+    pending = hdl.pop("pending_classifiers", {})
+    hdg, hdgx = (
+        GaussHandle(pending[key]) if key in pending else read_model(opts[key], GAUSS, GaussHandle)
+        for key in ("gFilename", "xFilename")
+    )
     for key, classifier, fits in (
         ("gFilename", hdg, hdg.dimY <= len(hdl.SF)),
         ("xFilename", hdgx, len(hdl.avg0) == (len(hdgx.avg0) if "W0" in hdgx else hdgx.dimY)),
