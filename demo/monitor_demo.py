@@ -32,6 +32,8 @@ for name, cause in FAULTS.items():
     episode = longest[name] = max(monitor.episodes(runs[name]), key=lambda found: found.alarms)
     print(f"{name}: {cause} in row {ONSET}")
     print(f"  rows {episode.start} to {episode.end}, {episode.kind}: {', '.join(episode.sensors)}")
+    actual, expected = episode.actual[0], episode.expected[0]
+    print(f"  {episode.sensors[0]} read {actual:.4g}, where the others implied {expected:.4g}")
 
 # Live, the monitor sees one row at a time.
 for first_alarm, row in enumerate(runs["fault14"]):

@@ -109,9 +109,9 @@ def _between(log: Table, *ends: str) -> Any:
 
 def check(model: SFAMonitor, logs: list[Table], outputs: Outputs, introduce: bool = False) -> None:
     """List the episodes of alarms in each log, and write the outputs."""
-    for what, names in (("Counters", model.counters_), ("Shelved", model.shelved_)):
+    for what, names in (("Counters", model.counters_), ("Shelved sensors", model.shelved_)):
         if names:
-            say(f"{what}, whose levels are not watched: {listed(names)}")
+            say(f"{what}, not watched: {listed(names)}")
     for log in logs:
         if introduce or len(logs) > 1:
             say("", describe_log(log)[0], *log.notes)

@@ -14,7 +14,7 @@ from sklearn.utils.validation import check_is_fitted
 
 from sfa_tk.core.engine.timeline import Timeline
 from sfa_tk.core.inputs.checks import as_count, as_number
-from sfa_tk.core.inputs.clock import steps_between
+from sfa_tk.core.inputs.clock import first_rows, steps_between
 from sfa_tk.core.inputs.frames import column_names, column_order, frame_like, is_frame
 from sfa_tk.core.inputs.missing import (
     blanked,
@@ -44,6 +44,7 @@ from sfa_tk.estimators.validation import fitted_names, is_dask
 # Below this, no record is long enough to tell one rate from another.
 _RAREST = 1e-9
 _COMMONEST = 0.5
+_ONE_STEP = np.ones(1)
 
 
 class SFAMonitor(OutlierMixin, BaseEstimator):
@@ -194,8 +195,7 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         The rows of each call are sequences of their own. A live stream keeps its place, and its
         running averages start again. The parameters are those of `fit`.
         """
-        first = "_model" not in vars(self)
-        return self._learn(X, first, weights=sample_weight, times=times, groups=groups)
+        return self._learn(X, False, weights=sample_weight, times=times, groups=groups)
 
     def fit_predict(self, X: Any, y: Any = None, **keywords: Any) -> Array:
         """Fit, then judge the same rows. They raise fewer alarms than new ones would."""
@@ -272,7 +272,7 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
             process, trouble = diagnosis.contributions(self._model, seen)
             return np.where(seen.missing, np.nan, process + trouble.sum(axis=1))
 
-        return _per_sequence(X, self._collect(X, times, groups, None, measure), self._labelled)
+        return _per_sequence(X, self._collect(X, times, groups, 0, measure), self._labelled)
 
     def compare(
         self, X: Any, sensors: list[str], *, times: Any = None, groups: Any = None
@@ -327,7 +327,7 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
             ]
         source, order, steps = self._arranged(X, times, groups)
         blocks = watch(self._model, State.fresh(self._model), source.x, steps)
-        sequences = np.cumsum((steps > pause + 1) | (steps == FORGOTTEN))
+        sequences = np.cumsum(first_rows(source))
         labels = time_index(X) if times is None else getattr(times, "array", times)
         labels = range(len(order)) if labels is None else labels
         found = []
@@ -364,19 +364,20 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         x = blanked(self.missing_marks_, x[:]) if len(self.missing_marks_) else x
         with lock_of(self):
             state = State.fresh(self._model) if new_sequence else self._state
-            steps, last = np.ones(len(x), dtype=np.uint8)[: None if x.shape[1:] else 1], np.nan
+            steps = np.ones(len(x)) if x.shape[1:] else _ONE_STEP
             if stamps is not None:
-                clock, last = np.append(state.time, stamps), float(stamps[-1])
+                clock = np.append(state.time, stamps)
                 source = Source(clock, "times", times=clock)
                 steps = steps_between(source, self._timeline.interval, FORGOTTEN)[1:]
             values, missing, state = advance(self._model, state, x, steps)
-            self._state = State(*state[:-1], last)
+            self._state = state if stamps is None else state._replace(time=float(stamps[-1]))
             return self._report(values, missing)
 
-    def _learn(self, X: Any, first: bool, **per_row: Any) -> SFAMonitor:
+    def _learn(self, X: Any, reset: bool, **per_row: Any) -> SFAMonitor:
         """Fit a copy to these rows and any earlier ones, and adopt it."""
         rate = as_number(self.false_alarm_rate, "false_alarm_rate", _RAREST, _COMMONEST)
         with lock_of(self):
+            first = reset or "_model" not in vars(self)
             draft, earlier = copy.copy(self), None if first else self._normal
             if not (first or earlier):
                 raise ValueError(
@@ -433,14 +434,9 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         return source, np.arange(len(source)) if order is None else order, steps
 
     def _collect(
-        self,
-        X: Any,
-        times: Any,
-        groups: Any,
-        width: int | None,
-        measure: Callable[[Watched], Array],
+        self, X: Any, times: Any, groups: Any, width: int, measure: Callable[[Watched], Array]
     ) -> Array:
-        """Return `width` measures of each row, or one for each sensor, in the order of `X`."""
+        """Return `width` measures of each row, or for 0 one for each sensor, in the order of `X`."""
         source, order, steps = self._arranged(X, times, groups)
         table = np.empty((len(order), width or source.columns))
 

@@ -114,6 +114,11 @@ def test_a_weight_of_zero_leaves_a_row_out(new):
     assert_allclose(means[0], np.average(new, axis=0, weights=weights), atol=0.01)
 
 
+def test_weights_that_leave_only_the_last_rows(new):
+    monitor = SFAMonitor().fit(new[:1000], sample_weight=np.where(np.arange(1000) < 820, 1e-9, 1))
+    assert alarm_rate(monitor, new[1000:]) < 0.02
+
+
 def test_a_reused_buffer_and_a_refused_row_change_nothing(monitor, new):
     buffer, found = np.empty(6), []
     for row in new[:10]:

@@ -75,7 +75,8 @@ def own_evidence(monitor: Monitor, seen: Watched) -> Array:
     if monitor.format_2:
         return np.zeros((len(seen.values), 2, monitor.sensors))
     ratios = _sizes(monitor, seen.averages) / _channel_limits(monitor)
-    return ratios.reshape(-1, 2, CHANNEL_KINDS, monitor.sensors)[:, :, :-1].max(axis=2)
+    own = ratios.reshape(-1, 2, CHANNEL_KINDS, monitor.sensors)[:, :, :-1].max(axis=2)
+    return own * ~(seen.missing | monitor.shelved | (seen.frozen > 1))[:, None]
 
 
 def expected_values(monitor: Monitor, centred: Array, sensors: Array) -> Array:

@@ -32,7 +32,9 @@ _LOWEST = 0.01
 Trial = tuple[Process, Table]
 
 
-def held_out_limits(stretches: list[Trial], accepted: list[Trial], rate: float, span: int) -> Array:
+def held_out_limits(
+    stretches: list[Trial], accepted: list[Trial], rate: float, span: float
+) -> Array:
     """Return the limits of all measures, such that new rows exceed any of them at this rate.
 
     A limit lies above its measure's median by a factor times the distance to a high quantile. The
@@ -49,8 +51,8 @@ def held_out_limits(stretches: list[Trial], accepted: list[Trial], rate: float, 
     accepted : list of (Process, Table)
         The batches that were accepted after the first fit, with the final process.
     rate : float
-    span : int
-        The number of rows in the windows.
+    span : float
+        The number of rows in the windows, or fewer if their weights are unequal.
 
     Returns
     -------

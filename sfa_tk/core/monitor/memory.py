@@ -23,7 +23,7 @@ _BELOW = np.tri(SPAN, k=-1, dtype=bool)
 def compressed(values: Array) -> Array:
     """Return the values as they enter the averages."""
     result = values.clip(-BEND, BEND)
-    far = np.flatnonzero(result != values)
+    (far,) = (result != values).ravel().nonzero()
     if len(far):
         result.flat[far] *= 1 + _SLOPE / BEND * np.log(np.abs(values.flat[far]) / BEND)
     return result

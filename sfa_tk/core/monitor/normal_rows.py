@@ -113,7 +113,7 @@ def normal_rows(
 
 
 def _thinned(x: Table, weights: Array, batches: Array, room: int) -> tuple[Array, Array, Array]:
-    """Return the rows, weights and batches of evenly spaced runs of windows, at most `room` in all."""
+    """Return the rows, weights and batches of at most `room` windows, in evenly spaced runs."""
     ends = np.flatnonzero(weights)
     if len(ends) > room:
         runs = math.ceil(room / _RUN)

@@ -82,7 +82,9 @@ def train(normal: NormalRows, rate: float) -> Monitor:
     held_out = [(model, windows_of(rows, own)) for model, own in zip(models, stretches)]
     _, *batches = np.split(ends, np.flatnonzero(np.diff(normal.batches[ends])) + 1)
     accepted = [(process, windows_of(rows, np.resize(b, max(len(b), _SETTLED)))) for b in batches]
-    limits = held_out_limits(held_out, accepted, rate, len(rows))
+    # Unequal weights leave the information of fewer rows (Kish, 1965).
+    span = len(rows) * normal.weights[ends].mean() ** 2 / np.mean(normal.weights[ends] ** 2)
+    limits = held_out_limits(held_out, accepted, rate, span)
 
     # The allowance is a little above a whole number, so that rounding decides no alarm.
     allowed = _PATIENCE * (normal.rests + 1) * (1 + 1e-9)
@@ -98,10 +100,12 @@ def _moments(x: Table, weights: Array) -> Moments:
 def _is_another_state(stretch: Moments, others: Moments) -> bool:
     """Tell whether some sensor lies far outside all that the other stretches show.
 
-    Their model would fail there in every sensor, and lift every limit.
+    Their model would fail there in every sensor, and lift every limit. So would one of rows with
+    next to no weight.
     """
     squares = stretch.scatter.diagonal() + stretch.n * (stretch.mean - others.mean) ** 2
-    return bool((squares * others.n > _ANOTHER**2 * stretch.n * others.scatter.diagonal()).any())
+    outside = squares * others.n > _ANOTHER**2 * stretch.n * others.scatter.diagonal()
+    return bool(outside.any() or others.n < 2)
 
 
 def _counters(steps: Array) -> Array:

@@ -70,18 +70,19 @@ def advance(monitor: Monitor, state: State, x: Table, steps: Array) -> tuple[Arr
 def _watch_row(monitor: Monitor, state: State, row: Array) -> tuple[Array, State] | None:
     """Return the statistics of the next row and the state, or None if a value must be filled in."""
     window = np.concatenate((row, state.history))
-    if not math.isfinite(np.vdot(window, window)) or monitor.shelved.any():
+    if not math.isfinite(np.vdot(window, window)) or np.count_nonzero(monitor.shelved):
         return None
-    sensors, channels = monitor.sensors, monitor.channels
-    outputs = (window - monitor.mean) @ monitor.weights
+    sensors, channels = len(row), monitor.channels
+    outputs = (window - monitor.mean).dot(monitor.weights)
     terms, same = _terms(monitor, outputs), row == state.known
-    memory = state.memory * (1 - NEWEST)
-    memory[-sensors:] = state.memory[-sensors:] * same
-    memory += np.concatenate((terms, terms * terms, same)) * monitor.gains
+    kept = np.concatenate((terms, terms * terms, same))
+    memory = kept * monitor.gains
+    kept[:-sensors] = 1 - NEWEST
+    memory += kept * state.memory
     peaks = np.maximum.reduceat(np.abs(memory), (0, channels, 2 * channels))
     if peaks[-1] > 1:
         return None
-    values = np.concatenate(((outputs * outputs) @ monitor.members, peaks))
+    values = np.concatenate(((outputs * outputs).dot(monitor.members), peaks))
     return values, State(window[:-sensors], memory, window[:sensors])
 
 
