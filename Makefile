@@ -57,8 +57,10 @@ bench-recordings: .venv/dev .venv-aeon/installed
 	$(BIN)/python benchmarks/recordings.py $(DATA) --aeon-python .venv-aeon/bin/python \
 		$(if $(PARTS),--parts $(PARTS))
 
+# Old libraries use calls that their own, newer dependencies have deprecated since.
 test-oldest: .venv-oldest/installed
-	.venv-oldest/bin/python -m pytest -m "not live" --ignore tests/demos
+	.venv-oldest/bin/python -m pytest -m "not live" --ignore tests/demos \
+		-W ignore::DeprecationWarning -W ignore::FutureWarning
 
 # An environment that a failed try left, with too old a Python or without pip, is made anew.
 .venv/base: setup.cfg
