@@ -60,7 +60,7 @@ bench-recordings: .venv/dev .venv-aeon/installed
 # Old libraries use calls that their own, newer dependencies have deprecated since.
 test-oldest: .venv-oldest/installed
 	.venv-oldest/bin/python -m pytest -m "not live" --ignore tests/demos \
-		-W ignore::DeprecationWarning -W ignore::FutureWarning
+		-W ignore::DeprecationWarning -W ignore::FutureWarning -W "ignore:Creating an ndarray"
 
 # An environment that a failed try left, with too old a Python or without pip, is made anew.
 .venv/base: setup.cfg

@@ -4,6 +4,7 @@ import ast
 import subprocess
 import sys
 from collections import defaultdict
+from graphlib import TopologicalSorter
 from pathlib import Path
 
 import pytest
@@ -40,6 +41,12 @@ def folder_imports():
             else:
                 libraries[folder].add(module.partition(".")[0])
     return folders, libraries
+
+
+def test_no_folders_import_each_other():
+    # This raises an error that names the folders of any cycle, however long.
+    order = list(TopologicalSorter(folder_imports()[0]).static_order())
+    assert order.index("core/engine") < order.index("core") < order.index("estimators")
 
 
 def test_the_core_imports_only_itself():

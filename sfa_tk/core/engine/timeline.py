@@ -96,10 +96,6 @@ class Timeline(NamedTuple):
             timeline = own if own.is_alike(self) or abs(own.interval / self.interval) < 1 else self
         return timeline, source, order
 
-    def forward(self, source: Source) -> Timeline:
-        """Return the timeline with an interval in which time advances, if there are times."""
-        return self
-
     def linked(self, source: Source) -> Source:
         """Return arranged rows, with their delays, and the links for `graph`.
 

@@ -126,8 +126,3 @@ def _one_per_row(values: Array, name: str, rows: int) -> Array:
             f"{name} has shape {values.shape}, but X has {rows} rows. Pass one value per row."
         )
     return values
-
-
-def is_shuffled(times: Any) -> bool:
-    """Tell whether shuffled rows are left unsorted, which they no longer are."""
-    return False
