@@ -291,6 +291,8 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
         actual, expected : ndarray of shape (n_samples, len(sensors))
         """
         chosen = self._positions(sensors)
+        if not 0 < len(chosen) == len(set(chosen)):
+            raise ValueError(f"sensors is {sensors!r}. Name one sensor or more, each once.")
 
         def measure(seen: Watched) -> Array:
             expected = diagnosis.expected_values(self._model, seen.centred, chosen)
@@ -436,7 +438,7 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
     def _collect(
         self, X: Any, times: Any, groups: Any, width: int, measure: Callable[[Watched], Array]
     ) -> Array:
-        """Return `width` measures of each row, or for 0 one for each sensor, in the order of `X`."""
+        """Return `width` measures of each row, in the order of `X`. 0 means one per sensor."""
         source, order, steps = self._arranged(X, times, groups)
         table = np.empty((len(order), width or source.columns))
 
@@ -460,6 +462,7 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
 
     def _positions(self, sensors: Any) -> Array:
         check_is_fitted(self)
+        sensors = np.ravel(sensors).tolist()
         if unknown := [name for name in sensors if name not in self.sensor_names_]:
             raise ValueError(
                 f"The monitor has no sensor {unknown[0]!r}. Its sensors are "

@@ -11,7 +11,7 @@ from sfa_tk.core.engine.timeline import Timeline
 from sfa_tk.core.monitor.model import Monitor, State
 from sfa_tk.core.monitor.normal_rows import NormalRows
 from sfa_tk.files import schema as s
-from sfa_tk.files.estimators import Kind
+from sfa_tk.files.estimators import MISSING_MARKS, Kind
 
 
 def _gains_fit(known: s.Known) -> bool:
@@ -28,10 +28,6 @@ def _nothing_shelved(known: s.Known) -> Any:
 
 def _last_row(known: s.Known) -> Any:
     return known["last_rows"][: known["columns"]]
-
-
-def _no_marks(known: s.Known) -> Any:
-    return np.empty((0, known["columns"]))
 
 
 def _ends_windows(known: s.Known) -> bool:
@@ -81,12 +77,11 @@ _NORMAL = s.Table(
     build=NormalRows,
 )
 
-_MARKS = s.Floats("mark_count", "columns", gaps=True, empty=True)
 _MODEL = s.Table(
     s.Part("_model", _MONITOR),
     s.Part("_timeline", _TIMELINE),
     s.Entry("rows_used", s.Count(), "n_samples_used_"),
-    s.Entry("marks", _MARKS, "missing_marks_", since=3, older=_no_marks),
+    MISSING_MARKS,
     s.Part("_state", _STATE),
     s.Entry("normal", s.Nullable(_NORMAL), "_normal", since=3),
 )

@@ -113,6 +113,9 @@ def test_an_episode_tells_actual_and_expected_values(monitor, new):
     actual, expected = monitor.compare(new, ["x2"])
     assert_array_equal(actual, new[:, [2]])
     assert np.std(expected[:, 0] - true) < 0.3 * true.std()
+    assert_array_equal(monitor.compare(new, "x2")[1], expected)
+    with pytest.raises(ValueError, match="each once"):
+        monitor.compare(new, ["x2", "x2"])
 
 
 def test_the_smallest_offsets_are_seen_and_much_smaller_ones_are_not(monitor, new):
