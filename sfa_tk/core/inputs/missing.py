@@ -15,7 +15,7 @@ from typing import Any, NamedTuple
 import numpy as np
 
 from sfa_tk.core.inputs.source import Source
-from sfa_tk.core.inputs.tables import cell_name, scan, scan_blocks
+from sfa_tk.core.inputs.tables import cell_name, row_blocks, scan, scan_blocks
 from sfa_tk.core.inputs.views import Array
 
 # Distances count in ranges of the rest of the column. In measured logs, an exact resting value
@@ -32,6 +32,8 @@ _MOST_MARKS = 2
 _NEAREST = 10
 # This many distinct values are kept at each end of a column, and this many from chunk to chunk.
 _OUTER, _REMEMBERED = 50, 8
+# A column is sorted this many rows at a time, which makes the calls' own cost small.
+_SORTED_ROWS = 16_384
 # A mark is still recognised after it has been stored in single precision.
 _TOLERANCE = 1e-7
 # Messages list at most this many columns.
@@ -193,7 +195,7 @@ def _suspects(outline: Array) -> Array:
 def _levels(columns: Array, block: Source) -> list[Array]:
     """Return for some columns their outer distinct values, and below them their counts."""
     levels = [np.zeros((2, 0))] * len(columns)
-    for rows in scan_blocks(block.x):
+    for rows in row_blocks(len(block), _SORTED_ROWS):
         found = (np.unique(v[v == v], return_counts=True) for v in block.x[rows].T[columns])
         levels = _merged_levels(levels, [_ends(np.array(own, np.float64)) for own in found])
     return levels
