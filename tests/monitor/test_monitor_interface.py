@@ -219,14 +219,14 @@ def test_too_few_rows_say_how_many_are_needed(monitor, new):
     limits = monitor.limits_
     with pytest.raises(ValueError, match="at least 52"):
         monitor.fit(new[:51, :3])
-    with pytest.raises(ValueError, match="at least 84"):
-        monitor.fit(plant(83, 40))
+    with pytest.raises(ValueError, match="at least 82"):
+        monitor.fit(plant(81, 40))
     new[:, 4] = np.nan
     with pytest.raises(ValueError, match="Column 5"):
         monitor.fit(new)
     assert monitor.limits_ is limits
     assert monitor.n_features_in_ == 6
-    monitor.fit(new[:52, :3]).fit(plant(84, 40))
+    monitor.fit(new[:52, :3]).fit(plant(82, 40))
 
 
 @pytest.mark.parametrize("rate", [0, 1, 5, -0.1, "1%", np.nan])

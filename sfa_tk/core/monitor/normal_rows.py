@@ -62,7 +62,7 @@ def windows_needed(sensors: int, rate: float) -> int:
     Each stretch's model needs clearly more rows than sensors. A rarer alarm needs more rows too,
     but not in proportion, because the limits are widened.
     """
-    return max(2 * (sensors + 1), math.ceil(5 / math.sqrt(rate)))
+    return max(2 * sensors, math.ceil(5 / math.sqrt(rate)))
 
 
 def normal_rows(
