@@ -66,7 +66,7 @@ def run(args: Namespace) -> None:
 
 def _results(args: Namespace, model: Any, notes: dict[str, Any]) -> Results:
     kind = kind_of(model)
-    written = notes.get("labels") or [*map(str, getattr(model, "classes_", ()))]
+    written = notes.get("written_classes") or [*map(str, getattr(model, "classes_", ()))]
     if kind == "RecordingClassifier":
         examples = recordings_of(args, notes, written)
         say(f"{args.table}: {counted(len(examples.data), examples.noun)}", *examples.report)

@@ -33,7 +33,7 @@ def run(args: Namespace) -> None:
     if len(classes) < 2:
         raise ValueError(f"{args.table} has only one class. Check --label, or add another class.")
     written = examples.truth[firsts]
-    outputs.notes = examples.notes | {"labels": written.tolist()}
+    outputs.notes = examples.notes | {"written_classes": written.tolist()}
     # A MAT file bypasses the readers' search for marks, so it is left to the estimator.
     given = [float(with_points(mark)) for mark in args.missing or () if is_number(mark)] or None
     marks = None if "marks" in examples.notes["reading"] else given if args.missing else "auto"
@@ -42,7 +42,9 @@ def run(args: Namespace) -> None:
     if examples.data.ndim == 1:
         create = partial(RecordingClassifier, spatial=_vectors(args, examples), **settings)
     elif args.spatial or args.step:
-        raise ValueError(f"--spatial and --step concern recordings, but {args.table} has none.")
+        raise ValueError(
+            f"--spatial and --step need recordings. To cut {args.table} into some, give --window."
+        )
     learner = Learner(create, examples, labels)
     if args.folds:
         probabilities = np.zeros((len(labels), len(classes)))

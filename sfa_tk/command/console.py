@@ -37,7 +37,10 @@ def standard_streams() -> Iterator[None]:
             # Windows would write files and pipes in its ANSI code page, which lacks most letters.
             encoding = stream.encoding if stream.isatty() else "utf-8"
             stream.reconfigure(encoding=encoding, errors="backslashreplace")
-    yield
+    try:
+        yield
+    finally:
+        say()  # Flushes what argparse has printed.
     for failure in _failures[:1]:
         raise OSError(f"Cannot print to standard output: {failure}.")
 

@@ -57,9 +57,7 @@ def recordings_of(
     given = {key: value for key in Cutting._fields if (value := getattr(args, key)) is not None}
     cutting = Cutting(**(notes or {}).get("cutting", {}) | given)
     if args.step and not cutting.window:
-        raise ValueError(
-            "--step says how far pieces lie apart, so give their length with --window."
-        )
+        raise ValueError("--step is the distance of pieces, so give their length with --window.")
     with working("Reading") as rename:
         items, report, precedent = read_recordings(
             args.table,
@@ -83,5 +81,5 @@ def recordings_of(
         [*report, f"Channels: {precedent.width}. Steps in a {noun}: {steps}"],
         partial(beside, ids + [("class", labels)] * any(labels)),
         {"reading": precedent._asdict(), "cutting": cutting._asdict()},
-        groups if any(groups) else None,
+        groups if len({*groups}) > 1 or cutting.window else None,
     )

@@ -20,6 +20,7 @@ _TERMS = {
     "n_components": "--features",
     "false_alarm_rate": "--false-alarm-rate",
     ", or to None for all": "",
+    "degree or n_pca, or raise max_xp_dim": "--degree, or use fewer columns",
     "X": "the log",
 }
 _CELL = re.compile(r"row \d+, column \d+ \(X\[(\d+), (\d+)\]\)")

@@ -23,6 +23,8 @@ from sfa_tk.readers.table import codes_of, listed
 _COMPARED_STEPS = 64
 # The folds get equal shares of each tenth of a numeric target.
 _LEVELS = 10
+# With a clock, the estimator makes its choices by leaving out tenths of the time.
+_TUNING_STRETCHES = 10
 
 
 def checked_outputs(args: Namespace) -> Outputs:
@@ -66,6 +68,11 @@ class Learner:
     def _trained(self, chosen: Array) -> Any:
         y, classes = self.y[chosen], self.classes[chosen]
         groups = None if self.groups is None else self.groups[chosen]
+        if groups is None and self.examples.times is not None:
+            # Tuned on single rows, a model would lean on their neighbours in time.
+            times, groups = self.examples.times[chosen], np.empty(len(y), np.intp)
+            for own in (classes == label for label in np.unique(classes)):
+                groups[own] = stretch_folds(times[own], None, _TUNING_STRETCHES)
         # The estimator can leave groups out only if some class occurs in two of them.
         if groups is not None and len(set(zip(classes, groups))) == len(set(classes)):
             groups = None
@@ -74,41 +81,38 @@ class Learner:
 
     def _folds(self, count: int) -> Array:
         """Divide the examples so that no fold gives another away, and say how."""
-        groups, times, y = self.groups, self.examples.times, self.y
+        times, y = self.examples.times, self.y
         strata = y if y.ndim == 1 else stretch_folds(y[:, 0], None, _LEVELS)
-        notes, copies = [], self._copies() if groups is None else None
-        if groups is not None:
-            folds, how = (
-                assign_folds(strata, groups, count),
-                f"of whole groups, {groups.max() + 1:,} in all",
-            )
+        together, notes = self._copies() if self.groups is None else self.groups, []
+        if self.groups is not None:
+            how = f"of whole groups, {self.groups.max() + 1:,} in all"
+            folds = assign_folds(strata, together, count)
         elif times is None:
-            folds, how = assign_folds(strata, copies, count), "at random"
-            notes = ["If examples share a person or session, new ones will do worse: see --group."]
+            folds, how = assign_folds(strata, together, count), "at random"
+            notes.append(
+                "If examples share a person or session, new ones will do worse: see --group."
+            )
         else:
-            folds, how = stretch_folds(times, copies, count), "by stretches of time"
-            count, confined = folds.max() + 1, self._confined(folds)
-            for own in (self.classes == label for label in confined):
-                folds[own] = stretch_folds(
-                    times[own], None if copies is None else copies[own], count
-                )
-            folds = np.unique(folds, return_inverse=True)[1]
-            notes += [
-                "These classes lie in one stretch, so each was cut into stretches of its own, and "
-                f"drift may flatter their error: {listed([*map(str, confined)])}"
-            ] * bool(confined)
-        if copies is not None:
-            how += f", with equal ones and near copies together ({len({*copies}):,} distinct)"
-        if y.ndim == 1 and (confined := self._confined(folds)):
-            notes += [
-                f"In one fold only, so never learnt when tested: {listed([*map(str, confined)])}"
-            ]
-        say(
-            "",
-            f"The {self.examples.noun}s were divided into {folds.max() + 1} folds {how}.",
-            *notes,
-        )
+            (folds, notes), how = self._stretches(times, together, count), "by stretches of time"
+        if self.groups is None and together is not None:
+            how += f", with equal ones and near copies together ({len({*together}):,} distinct)"
+        if confined := [*map(str, self._confined(folds))]:
+            notes.append(f"In one fold only, so never learnt when tested: {listed(confined)}")
+        division = f"The {self.examples.noun}s were divided into {folds.max() + 1} folds {how}."
+        say("", division, *notes)
         return folds
+
+    def _stretches(self, times: Array, copies: Array | None, count: int) -> tuple[Array, list[str]]:
+        """Return folds in time. A class that lies within one could never be learnt, and is cut."""
+        folds = stretch_folds(times, copies, count)
+        confined = self._confined(folds)
+        for own in (self.classes == label for label in confined):
+            folds[own] = stretch_folds(times[own], None if copies is None else copies[own], count)
+        note = (
+            "These classes lie in one stretch, so each was cut into stretches of its own, and "
+            f"drift may flatter their error: {listed([*map(str, confined)])}"
+        )
+        return codes_of(folds, len(folds)), [note] * bool(confined)
 
     def _copies(self) -> Array | None:
         rows = self.examples.data
@@ -118,4 +122,5 @@ class Learner:
 
     def _confined(self, folds: Array) -> list[Any]:
         """Return the classes that lie in a single fold."""
-        return [c for c in np.unique(self.classes) if not np.ptp(folds[self.classes == c])]
+        labels = np.unique(self.y) if self.y.ndim == 1 else ()
+        return [c for c in labels if not np.ptp(folds[self.classes == c])]

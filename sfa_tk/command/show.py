@@ -45,7 +45,8 @@ def run(args: Namespace) -> None:
         say(f"Categories of {names[index]}: {listed(levels) or 'none that repeat'}")
     classes = model.get("classes") if toolkit else getattr(model, "classes_", None)
     if classes is not None:
-        say(f"Classes ({len(classes)}): {listed(notes.get('labels') or [*map(str, classes)])}")
+        written = notes.get("written_classes") or [*map(str, classes)]
+        say(f"Classes ({len(classes)}): {listed(written)}")
     options = notes["reading"].get("options", {}) | notes.get("cutting", {})
     if given := [f"{key}={value}" for key, value in options.items() if value]:
         say(f"Later files are read with: {', '.join(given)}")

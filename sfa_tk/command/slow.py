@@ -31,6 +31,7 @@ from sfa_tk.readers.table import SECONDS, Table, codes_of
 _FEATURES, _INPUTS = 5, 3
 # Below this share of linked rows, the user should hear what cost the others.
 _FEW_PAIRS = 0.9
+_COUNTER, _STEP = "a counter or a steady drift", "a single step"
 
 
 def run(args: Namespace) -> None:
@@ -47,6 +48,10 @@ def run(args: Namespace) -> None:
     name_columns(model, log.precedent().names)
     notes = outputs.notes = {"reading": log.precedent()._asdict(), "courses": _courses(model, log)}
     say(*_usage(model, log), "", *feature_table(model, log.names, notes))
+    if any(course.startswith((_COUNTER, _STEP)) for course in notes["courses"]):
+        say(
+            "", "A counter or a step also enters the other features. To be rid of it, see --ignore."
+        )
     outputs.write(model, lambda: slow_columns(model, log), lambda: slow_figure(model, log, notes))
 
 
@@ -100,8 +105,8 @@ def _courses(model: SFA, log: Table) -> list[str]:
     for y, timescale in zip(model.transform(log.x, **marks_of(log))[rows].T, model.timescales_):
         kind, value = course_of(y, steps[rows], timescale)
         wording = {
-            "step": f"a single step at {log.when(rows[int(value)])}" if kind == "step" else "",
-            "counter": "a counter or a steady drift",
+            "step": f"{_STEP} at {log.when(rows[int(value)])}" if kind == "step" else "",
+            "counter": _COUNTER,
             "oscillation": f"a period of {lasting(value)}",
             "unresolved": "slower than the log can show",
             "smooth": lasting(value),

@@ -3,12 +3,13 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import TypeVar
 
 _Content = TypeVar("_Content")
-_DOCUMENT = re.compile(r"read_?me|licen[cs]e", re.IGNORECASE)
+_DOCUMENT = re.compile(r"(read_?me|licen[cs]e)\b", re.IGNORECASE)
 
 
 def read_files(
@@ -19,25 +20,29 @@ def read_files(
     A file that cannot be read is a stray if no file of its type and depth can, or if it is a
     README. For training, so is a file that lies beside the folders of the classes.
     """
-    contents, failures, strays = {}, {}, []
+    contents, failures, strays = {}, {}, set()
     for path in _walk(folder, ()):
         place = path.relative_to(folder)
         try:
             contents[place] = read(path)
         except (IsADirectoryError, FileNotFoundError, ValueError) as error:
             failures[place] = error
-    kinds = {(len(place.parts), place.suffix.lower()) for place in contents}
+    # If nothing can be read, the commonest kind of file was meant as the data.
+    kinds = {*map(_kind, contents)} or dict(Counter(map(_kind, failures)).most_common(1))
     for place, failure in failures.items():
-        is_like_data = (len(place.parts), place.suffix.lower()) in kinds or not contents
-        if is_like_data and not _DOCUMENT.match(place.name):
+        if _kind(place) in kinds and not _DOCUMENT.match(place.name):
             raise failure
     if not contents:
         raise ValueError(f"{folder} holds no recordings.")
     if training and any(len(place.parts) == 1 for place in contents):
         has_classes = len({place.parts[0] for place in contents if len(place.parts) > 1}) > 1
-        strays = [place for place in contents if (len(place.parts) == 1) == has_classes]
+        strays = {place for place in contents if (len(place.parts) == 1) == has_classes}
     kept = {place: content for place, content in contents.items() if place not in strays}
     return kept, sorted([*strays, *failures])
+
+
+def _kind(place: Path) -> tuple[int, str]:
+    return len(place.parts), place.suffix.lower()
 
 
 def _walk(folder: Path, above: tuple[Path, ...]) -> Iterator[Path]:

@@ -11,11 +11,11 @@ from pathlib import Path
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.readers.cells import folded
+from sfa_tk.readers.cells import folded, is_number, with_points
 from sfa_tk.readers.columns import PEOPLE, Column, Kind, Role
 from sfa_tk.readers.labels import LABEL_NAMES, may_be_classes
 from sfa_tk.readers.reading import Precedent, Reading
-from sfa_tk.readers.sheet import parsing
+from sfa_tk.readers.sheet import as_text, parsing
 from sfa_tk.readers.table import Table, codes_of
 
 _STAMPED_VALUE = re.compile(r"\([^()]*,([^(),]*)\)")
@@ -61,11 +61,17 @@ def long_recordings(table: Table) -> list[Recording]:
 def row_recordings(table: Table, precedent: Precedent | None) -> list[Recording]:
     """Take each row as a recording of one channel, without the NaN that pads it at the end."""
     roles = precedent.roles if precedent else {}
-    others = {name for role in (Role.IGNORED, Role.GROUP) for name in roles.get(role.value, ())}
+    unwanted = {name for role in (Role.IGNORED, Role.GROUP) for name in roles.get(role.value, ())}
+    # In a later file of a few rows, a column such as step_3 may pass for a clock.
+    trained = {*roles.get(Role.FEATURE.value, ())} if table.has_header else set()
     steps = [
-        c for c in table.having(Role.FEATURE) if c.kind is Kind.NUMBER and c.name not in others
+        c for c in table.columns if c.role is Role.FEATURE or (c.name in trained and not c.unnamed)
     ]
-    rows = np.array([column.values for column in steps]).reshape(len(steps), -1).T
+    steps = [c for c in steps if c.kind is Kind.NUMBER and len(c.values) and c.name not in unwanted]
+    if not steps:
+        raise table.error(None, "no column holds numbers, so the rows are no recordings.")
+    table.notes = [note for note in table.notes if not note.startswith("Missing cells")]
+    rows = np.array([column.values for column in steps]).T
     ends = len(steps) - np.isnan(rows)[:, ::-1].argmin(axis=1)
     arrays = [row[:end, None] for row, end in zip(rows, ends)]
     recordings = _split(table, arrays, np.arange(len(rows)), table.having(Role.ID))
@@ -137,10 +143,9 @@ def find_labels(table: Table, in_rows: bool, classes: Collection[str]) -> None:
     named = [column for column in free if folded(column.name) in LABEL_NAMES]
     texts = [column for column in free if column.kind is Kind.TEXT and column.why != "remarks"]
     ends = [column for column in free if in_rows and column in (free[0], free[-1])]
-    if classes:
-        found = [
-            c for c in {*named, *texts, *ends} if np.isin(table.words(c), [*classes]).mean() > 0.5
-        ]
+    known = [*classes, *(as_text(float(with_points(c))) for c in classes if is_number(c))]
+    if known:
+        found = named or [c for c in {*texts, *ends} if np.isin(table.words(c), known).mean() > 0.5]
     else:
         found = named or texts or [c for c in ends if may_be_classes(c) and all(table.words(c))]
     if table.labels is None and len(found) == 1:

@@ -32,6 +32,7 @@ from sfa_tk.readers.table import Table, listed, tallied
 
 # The notes on further files are only counted.
 _LISTED_NOTES = 5
+_NO_LABEL = np.array([""], dtype=object)
 _EXTENSIONS = re.compile(r"\.\w+(\.(gz|bz2|xz))?$", re.IGNORECASE)
 
 
@@ -102,12 +103,14 @@ def read_recordings(
         own = reading._replace(missing=[*reading.missing, "none"], keep=[*reading.keep, *keep])
         goal = (Goal.ROWS, None) if in_rows else (Goal.RECORDINGS, precedent)
         opened = table or read_table(file, own, *goal)
-        if path in (file, file.parent):
+        # Folders name the classes and the people, as far as the file's depth goes.
+        depth = len(file.relative_to(path).parts)
+        if depth < 2:
             find_labels(opened, in_rows, classes)
-        find_people(opened)
-        return _File(
-            row_recordings(opened, precedent) if in_rows else long_recordings(opened), opened
-        )
+        if depth < 3:
+            find_people(opened)
+        found = row_recordings(opened, precedent) if in_rows else long_recordings(opened)
+        return _File(found, opened)
 
     if path.is_dir():
         files, strays = read_files(path, read, not precedent)
@@ -124,10 +127,11 @@ def read_recordings(
     items, first = _lined_up(files, in_rows), next(iter(files.values())).table
     if precedent and (found := items[0].x.shape[1]) != precedent.width:
         raise ValueError(f"{path} has {found} channel(s), but the model takes {precedent.width}.")
-    learnt = _blank_marks(
-        items, first.names if first and not in_rows else None, reading, precedent, report
-    )
+    names = first.names if first and not in_rows else None
+    joint = _without_marks(items, names, reading, precedent)
+    learnt, report = joint.precedent(), [*report, *joint.notes]
     if first:
+        # The first file has settled the columns, and all steps together the values.
         kept = ("width", "categories", "ranges", "marks", "options", *["names"] * in_rows)
         learnt = first.precedent()._replace(**{key: getattr(learnt, key) for key in kept})
     return Recordings(_examples(path, items, cutting, not precedent, report), report, learnt)
@@ -194,14 +198,10 @@ def _lined_up(files: dict[Path, _File], in_rows: bool) -> list[Recording]:
     return items
 
 
-def _blank_marks(
-    items: list[Recording],
-    names: list[str] | None,
-    reading: Reading,
-    precedent: Precedent | None,
-    report: list[str],
-) -> Precedent:
-    """Turn marks such as -9999 into gaps, judging all steps together, and return what was found."""
+def _without_marks(
+    items: list[Recording], names: list[str] | None, reading: Reading, precedent: Precedent | None
+) -> Table:
+    """Turn marks such as -9999 into gaps in the recordings, and return all steps as one table."""
     steps = np.concatenate([one.x for one in items])
     sheet = GridSheet.of_columns("the recordings", reading, [*steps.T], names)
     table = Table(sheet, cast(Layout, sheet.layout), Goal.RECORDINGS)
@@ -210,8 +210,7 @@ def _blank_marks(
     blank_marks(table, table.columns, precedent)
     for one, x in zip(items, np.split(table.x, np.cumsum([len(one.x) for one in items]))):
         one.x = x
-    report += table.notes
-    return table.precedent()
+    return table
 
 
 def _examples(
@@ -262,7 +261,5 @@ def _pieces(recording: Recording, window: int, step: int) -> Iterator[tuple[Reco
         end = min(start + window, len(labels))
         ids = recording.ids | {"start": str(start + 1)}
         ids |= {"start time": recording.when(start)} if recording.when else {}
-        label = np.array(
-            [labels[start] if changes[start] == changes[end - 1] else ""], dtype=object
-        )
+        label = labels[start : start + 1] if changes[start] == changes[end - 1] else _NO_LABEL
         yield Recording(recording.x[start:end], ids, label, recording.group), changes[start]

@@ -1,6 +1,8 @@
 """What all subcommands share: safe outputs, one-line errors, progress and a fast start."""
 
 import csv
+import errno
+import io
 import os
 import subprocess
 import sys
@@ -11,6 +13,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
+import sfa_tk as tk
 from sfa_tk.command import console
 from sfa_tk.command.main import main
 
@@ -29,6 +32,7 @@ LOG = pd.DataFrame(np.random.default_rng(0).normal(size=(60, 2)).round(3), colum
         ("--out o.xlsx", ".csv or .tsv"),
         ("--plot p.bmp", ".png, .pdf or .svg"),
         ("--ignore c --out o.csv", "--ignore must name one column"),
+        (f"--lag {10**20} --out o.csv", "below the 60 rows"),
         ("--encoding klingon", "--encoding is 'klingon'"),
     ],
 )
@@ -116,3 +120,52 @@ def test_a_closed_pipe_does_not_lose_the_files(sfa_tk, monkeypatch):
         patch.setattr(sys, "stdout", pipe)
         sfa_tk("slow log.csv --out o.csv")
     assert len(pd.read_csv("o.csv")) == 60
+
+
+class Failing(io.StringIO):
+    def __init__(self, code):
+        super().__init__()
+        self.code = code
+
+    def write(self, text):
+        raise OSError(self.code, os.strerror(self.code))
+
+
+@pytest.mark.parametrize(
+    ("name", "stream", "status"),
+    [
+        ("stdout", None, 1),
+        ("stdout", Failing(errno.ENOSPC), 1),
+        ("stdout", Failing(errno.EINVAL), 0),
+        ("stderr", None, 0),
+        ("stderr", Failing(errno.EBADF), 0),
+    ],
+)
+def test_a_failing_stream_costs_no_file(sfa_tk, monkeypatch, name, stream, status):
+    LOG.to_csv("log.csv")
+    with monkeypatch.context() as patch:
+        patch.setattr(sys, name, stream)
+        printed = main(["slow", "log.csv", "--out", "o.csv"])
+    assert (printed, len(pd.read_csv("o.csv"))) == (status, 60)
+
+
+def test_printed_labels_are_utf8_and_cannot_steer_the_terminal(sfa_tk, monkeypatch):
+    LOG.assign(label=np.where(LOG.a > 0, "樫", "\x1b[31m")).to_csv("t.csv", index=False)
+    sfa_tk("classify t.csv --folds 0 --save m.npz")
+    with open("out.txt", "w", encoding="cp1252") as file, monkeypatch.context() as patch:
+        patch.setattr(sys, "stdout", file)
+        sfa_tk("apply m.npz t.csv")
+    assert set(pd.read_csv("out.txt").predicted) == {"樫", "\\x1b[31m"}
+
+
+def test_a_loop_of_links(sfa_tk):
+    LOG.to_csv("log.csv")
+    os.symlink("loop.csv", "loop.csv")
+    assert "a loop of links" in sfa_tk("slow log.csv --out loop.csv", 1)
+    assert "no file loop.csv" in sfa_tk("slow loop.csv --out o.csv", 1)
+
+
+def test_the_version(capsys):
+    with pytest.raises(SystemExit, match="0"):
+        main(["--version"])
+    assert capsys.readouterr().out == f"sfa-tk {tk.__version__}\n"

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import numpy as np
 import pandas as pd
+import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from scipy.signal import lfilter
 
@@ -59,3 +60,32 @@ def test_options_reach_the_estimator_and_redundant_columns_do_no_harm(sfa_tk):
     assert "1e+30 in column 'flow' (1 row)" in sfa_tk("slow log.csv --degree 2")
     SENSORS.assign(twice=2 * SENSORS.flow, fixed=1).to_csv("log.csv", index=False)
     assert sfa_tk("slow log.csv").splitlines()[-1].startswith("slow3")
+
+
+HOURS = np.arange(1600)
+
+
+@pytest.mark.parametrize(
+    ("signal", "words"),
+    [
+        (np.sin(2 * np.pi * HOURS / 60), "a period of 2.5 days"),
+        (np.sin(2 * np.pi * HOURS / 24) + 0.3 * NOISE[:, 0], "a period of 24 hours"),
+        (np.cumsum(NOISE[:, 0] ** 2), "a counter or a steady drift"),
+        ((HOURS >= 1200) + 0.01 * NOISE[:, 0], "a single step at 2024-02-29 00:00:00"),
+        (np.sin(np.pi * HOURS / 1600), "slower than the log can show"),
+        # The autocorrelation of this pulse falls to 1/e after about its width.
+        (np.exp(-(((HOURS - 800) / 20) ** 2)), "28 hours"),
+    ],
+)
+def test_slow_says_what_it_found(sfa_tk, signal, words):
+    log = pd.DataFrame({"level": signal, "noise": NOISE[:, 1]}, TIMES)
+    log.drop(TIMES[300:333]).to_csv("log.csv")
+    assert f" {words}  level" in sfa_tk("slow log.csv --save m.npz")
+    assert f" {words}  level" in sfa_tk("show m.npz")
+
+
+def test_apply_remembers_the_marks_and_the_groups(sfa_tk):
+    SENSORS.mask(SENSORS > 2, 1.5).assign(run=HOURS // 400).to_csv("log.csv", index=False)
+    sfa_tk("slow log.csv --missing 1.5 --group run --delays 1 --save m.npz --out o.csv")
+    assert sfa_tk("apply m.npz log.csv") == Path("o.csv").read_text()
+    assert pd.read_csv("o.csv").slow1.isna().any()
