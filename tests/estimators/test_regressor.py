@@ -155,3 +155,11 @@ def test_a_refused_fit_leaves_the_last_one(arguments, message):
     with pytest.raises(ValueError, match=message):
         model.fit(X[:, :3], **arguments)
     np.testing.assert_array_equal(model.predict(X), before)
+
+
+def test_a_mixture_is_sought_in_straight_columns():
+    X = np.random.default_rng(0).normal(size=(300, 6))
+    model = SFARegressor().fit(X, 3 * np.tanh(X[:, 0]) + np.sin(X[:, 1:].sum(axis=1)))
+    rotated = [choice.scaling for choice in model.choices_ if "rotated" in choice.scaling]
+    assert rotated
+    assert "compressed, then rotated" not in rotated

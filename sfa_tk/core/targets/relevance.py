@@ -54,13 +54,16 @@ def with_relevance(
     if not (bumps and folds.any()) or len(part.x) < _LEAST_ROWS or part.x.shape[1] == 1:
         return ranked
     # Each scaling whose axes are the columns is weighted, from its own fit if the search has kept
-    # one with a trend, and else from the best bumps. Those are also rotated.
+    # one with a trend, and else from the best bumps.
     plans = []
     for scaling in (k.scaling for k in kernels if k.trend and k.scaling.W.ndim == 1):
         own = (f for f in bumps if f.kernel.trend and f.kernel.scaling is scaling)
         start = next(own, bumps[0])
         plans.append((start.kernel._replace(scaling=scaling), start.fit.shrinkage, False))
-    plans.append((bumps[0].kernel, bumps[0].fit.shrinkage, True))
+    # Compression bends the mixtures of columns, so the best bumps without it are rotated.
+    straight = [(f.kernel, f.fit.shrinkage) for f in bumps if f.kernel.scaling.knees is None]
+    straight += [plan[:2] for plan in plans if plan[0].scaling.knees is None]
+    plans += [(*start, True) for start in straight[:1]]
     rests = [part.only(np.flatnonzero(folds != k)) for k in range(folds.max() + 1)]
     fits = list(ranked)
     with single_threaded():
