@@ -23,10 +23,11 @@ def interval_quantiles(values: Array) -> Array:
     """
     quantiles = []
     for series in (values, np.diff(values), np.diff(values, 2), np.abs(np.fft.rfft(values))):
+        series = series.astype(np.float32)
         for intervals in _INTERVALS:
             length = series.shape[2] // intervals
             starts = np.linspace(0, series.shape[2] - length, intervals).astype(np.intp)
-            pieces = series.astype(np.float32).take(starts[:, None] + np.arange(length), axis=2)
+            pieces = series.take(starts[:, None] + np.arange(length), axis=2)
             pieces.sort()
             count = min(_QUANTILES // intervals, -(-length // _STEPS_PER_QUANTILE))
             levels = np.linspace(0, 1, count) if count > 1 else np.array([0.5])

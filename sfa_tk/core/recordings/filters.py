@@ -11,6 +11,7 @@ from itertools import product
 from typing import NamedTuple
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
 from sfa_tk.core.inputs.tables import row_blocks
 from sfa_tk.core.inputs.views import Array
@@ -19,8 +20,10 @@ from sfa_tk.core.runtime.threads import share
 _TAPS = 9
 # A filter of more channels would drown the few that matter.
 _MOST_CHANNELS = 9
-# Filters are applied to about this many windows at a time, so that the responses stay in the cache.
-_TILE_WINDOWS = 1536
+# Up to this many training recordings suffice to tell how large the responses are.
+_PROBED = 64
+# About this many responses are computed at a time, so that they stay in the cache.
+_TILE = 150_000
 
 
 class BankDesign(NamedTuple):
@@ -33,7 +36,7 @@ class BankDesign(NamedTuple):
     """The filters are applied at no more than this number of steps."""
     cosines: int
     probes: int
-    """The size of the responses is measured at this number of steps of each training recording."""
+    """The size of the responses is measured at this number of steps of a recording."""
     threshold: float
     """The deviation of the thresholds, as a share of that size."""
 
@@ -63,15 +66,17 @@ class FilterBank(NamedTuple):
         angles = np.pi * np.outer(time, np.arange(self.cosines))
         averages = (np.cos(angles) / self.places).astype(np.float32)
         features = np.empty((len(signals), *self.thresholds.shape, self.cosines), dtype=np.float32)
-        samples, positions = _windows(signals, self.spacings, self.places)
+        windows = _Windows(signals, self.spacings.max(), self.places)
+        # Comparing with a full array is several times faster than broadcasting along short rows.
+        thresholds = np.repeat(self.thresholds[:, :, None], self.places, axis=2)
 
         def work(tiles: Iterator[slice]) -> None:
             for rows, k in product(tiles, range(len(self.spacings))):
-                responses = self.weights[k] @ samples[rows].take(positions[k], axis=1, mode="clip")
-                above = (responses > self.thresholds[k, :, None]).astype(np.float32)
+                responses = self.weights[k] @ windows.of(rows, self.spacings[k])
+                above = (responses > thresholds[k]).astype(np.float32)
                 features[rows, k] = above @ averages
 
-        share(work, row_blocks(len(signals), max(1, _TILE_WINDOWS // self.places)))
+        share(work, row_blocks(len(signals), max(1, _TILE // thresholds[0].size)))
         features = features.reshape(len(signals), -1)
         # Without cosines they are plain shares, which this transform makes equally noisy.
         return np.arcsin(np.sqrt(features.clip(0, 1))) if self.cosines == 1 else features
@@ -88,29 +93,29 @@ def filter_bank(signals: Array, design: BankDesign, seed: int) -> FilterBank:
     weights *= (rng.random((*shape, channels)).argsort() < used)[..., None]
     weights = weights.reshape(*shape, -1).astype(np.float32)
     thresholds = design.threshold * rng.standard_normal(shape)
-    samples, positions = _windows(signals, spacings, design.probes)
-    for k, taps in enumerate(positions):
-        responses = weights[k] @ samples.take(taps, axis=1)
-        thresholds[k] *= np.abs(responses).mean(axis=(0, 2), dtype=np.float64)
+    probes = _Windows(signals[:: 1 + len(signals) // _PROBED], spacings.max(), design.probes)
+    for k, spacing in enumerate(spacings):
+        responses = weights[k] @ probes.of(slice(None), spacing)
+        thresholds[k] *= np.abs(responses, out=responses).mean(axis=0).mean(axis=1)
     places = min(steps, design.places)
     return FilterBank(spacings, weights, thresholds.astype(np.float32), places, design.cosines)
 
 
-def _windows(signals: Array, spacings: Array, places: int) -> tuple[Array, Array]:
-    """Return the windows about evenly spaced steps, with zeros beyond the ends.
+class _Windows:
+    """The windows about evenly spaced steps of some signals, with zeros beyond the ends."""
 
-    Returns
-    -------
-    samples : ndarray of shape (recordings, channels * (steps + 1))
-        Each channel, followed by a zero.
-    positions : ndarray of shape (spacings, channels * taps, places)
-        The column of `samples` that each tap reads.
-    """
-    count, channels, steps = signals.shape
-    samples = np.zeros((count, channels, steps + 1), dtype=np.float32)
-    samples[:, :, :steps] = signals
-    centres = np.rint(np.linspace(0, 1, places) * (steps - 1)).astype(np.intp)
-    taps = centres + np.outer(spacings, np.arange(_TAPS) - _TAPS // 2)[:, None, :, None]
-    positions = np.where((taps < 0) | (taps >= steps), steps, taps)
-    positions = positions + (steps + 1) * np.arange(channels)[:, None, None]
-    return samples.reshape(count, -1), positions.reshape(len(spacings), -1, places)
+    def __init__(self, signals: Array, widest: int, places: int) -> None:
+        count, channels, steps = signals.shape
+        self.reach = widest * (_TAPS // 2)
+        padded = np.zeros((count, channels, steps + 2 * self.reach), dtype=np.float32)
+        padded[:, :, self.reach : self.reach + steps] = signals
+        self.shifted = sliding_window_view(padded, steps, axis=2)
+        self.centres = np.rint(np.linspace(0, 1, places) * (steps - 1)).astype(np.intp)
+
+    def of(self, rows: slice, spacing: int) -> Array:
+        """Return recordings x (channels * taps) x places."""
+        first = self.reach - spacing * (_TAPS // 2)
+        taps = self.shifted[rows, :, first : first + spacing * _TAPS : spacing]
+        if len(self.centres) != taps.shape[3]:
+            taps = taps.take(self.centres, axis=3)
+        return np.ascontiguousarray(taps).reshape(len(taps), -1, len(self.centres))
