@@ -54,15 +54,17 @@ class Learner:
         """Yield a model for each fold, with the mask of the examples that it has not seen."""
         with working("Dividing") as rename:
             folds = self._folds(min(count, len(self.y)))
-            for fold in range(folds.max() + 1):
-                rename(f"Testing part {fold + 1} of {folds.max() + 1}")
-                if len(np.unique(self.y[folds != fold])) < 2:
-                    unit = "examples" if self.groups is None else "groups"
-                    kind = "classes" if self.y.ndim == 1 else "values of the target"
-                    raise ValueError(
-                        f"Cross-validation needs at least two {kind} with two {unit} or more each. "
-                        "Add data, or only train, with --folds 0 --save MODEL."
-                    )
+            numbers = range(folds.max() + 1)
+            variety = min(len(np.unique(self.y[folds != fold])) for fold in numbers)
+            if variety < 2 or len(self._confined(folds)) == len(np.unique(self.classes)):
+                unit = "examples" if self.groups is None else "groups"
+                kind = "classes" if self.y.ndim == 1 else "values of the target"
+                raise ValueError(
+                    f"Cross-validation needs at least two {kind} with two {unit} or more each. "
+                    "Check the report, add data, or only train, with --folds 0 --save MODEL."
+                )
+            for fold in numbers:
+                rename(f"Testing part {fold + 1} of {len(numbers)}")
                 yield self._trained(folds != fold), folds == fold
 
     def _trained(self, chosen: Array) -> Any:

@@ -78,12 +78,15 @@ class Outputs:
 
 
 def _require_own_place(option: str, path: Path, others: Sequence[Path]) -> None:
-    if path.is_symlink() and not path.exists() and Path(os.path.realpath(path)).is_symlink():
-        raise ValueError(f"{option} names {path}, a loop of links. Choose another name.")
+    place = Path(os.path.realpath(path))
+    if any(map(os.path.islink, (place, *place.parents))):
+        raise ValueError(
+            f"{option} names {path}, which is in a loop of links. Choose another name."
+        )
     for other in others:
-        place, other_place = Path(os.path.realpath(path)), os.path.realpath(other)
+        other_place = Path(os.path.realpath(other))
         linked = path.exists() and other.exists() and path.samefile(other)
-        if linked or str(place) == other_place:
+        if linked or place == other_place:
             raise ValueError(
                 f"{option} would replace {other}, which is in use. Choose another name."
             )

@@ -52,5 +52,5 @@ def plot_regression(
             ends = min(np.nanmin(x), y.min()), max(np.nanmax(x), y.max())
             axes.plot(ends, ends, color="black", linewidth=0.7)
             error = np.sqrt(np.nanmean((y - x) ** 2))
-            axes.set(xlabel=f"true {name}", aspect="equal", title=f"RMSE {error:.4g}")
+            axes.set(xlabel=f"true {name}", title=f"RMSE {error:.4g}")
     return figure

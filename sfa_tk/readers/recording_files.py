@@ -11,10 +11,12 @@ from pathlib import Path
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.readers.cells import folded, is_number, with_points
+from sfa_tk.readers.cells import folded, is_number, tidy, with_points
 from sfa_tk.readers.columns import PEOPLE, Column, Kind, Role
+from sfa_tk.readers.driver import read_table
+from sfa_tk.readers.formats import open_sheet
 from sfa_tk.readers.labels import LABEL_NAMES, may_be_classes
-from sfa_tk.readers.reading import Precedent, Reading
+from sfa_tk.readers.reading import Goal, Precedent, Reading
 from sfa_tk.readers.sheet import as_text, parsing
 from sfa_tk.readers.table import Table, codes_of
 
@@ -58,16 +60,24 @@ def long_recordings(table: Table) -> list[Recording]:
     )
 
 
+def read_rows(path: Path, reading: Reading, precedent: Precedent | None) -> Table:
+    """Read a table with a recording in each row, whose width may differ from that in training."""
+    if precedent:
+        # In a file of a few rows, a column such as step_3 would pass for a clock.
+        sheet = open_sheet(path, reading, Goal.ROWS, None)
+        cells = {tidy(cell) for _, row in sheet.first_rows() for cell in row}
+        trained = precedent.roles.get(Role.FEATURE.value, ())
+        present = [name for name in trained if name in cells and not is_number(name)]
+        reading = reading._replace(keep=[*reading.keep, *present])
+    return read_table(path, reading, Goal.ROWS)
+
+
 def row_recordings(table: Table, precedent: Precedent | None) -> list[Recording]:
     """Take each row as a recording of one channel, without the NaN that pads it at the end."""
     roles = precedent.roles if precedent else {}
     unwanted = {name for role in (Role.IGNORED, Role.GROUP) for name in roles.get(role.value, ())}
-    # In a later file of a few rows, a column such as step_3 may pass for a clock.
-    trained = {*roles.get(Role.FEATURE.value, ())} if table.has_header else set()
-    steps = [
-        c for c in table.columns if c.role is Role.FEATURE or (c.name in trained and not c.unnamed)
-    ]
-    steps = [c for c in steps if c.kind is Kind.NUMBER and len(c.values) and c.name not in unwanted]
+    steps = [c for c in table.having(Role.FEATURE) if c.kind is Kind.NUMBER]
+    steps = [column for column in steps if column.name not in unwanted]
     if not steps:
         raise table.error(None, "no column holds numbers, so the rows are no recordings.")
     table.notes = [note for note in table.notes if not note.startswith("Missing cells")]

@@ -24,6 +24,7 @@ from sfa_tk.readers.recording_files import (
     find_people,
     is_ts,
     long_recordings,
+    read_rows,
     row_recordings,
     ts_recordings,
 )
@@ -101,8 +102,10 @@ def read_recordings(
             return _File(ts_recordings(file, reading))
         # A peak in one recording may look like a mark, so marks are sought in all together.
         own = reading._replace(missing=[*reading.missing, "none"], keep=[*reading.keep, *keep])
-        goal = (Goal.ROWS, None) if in_rows else (Goal.RECORDINGS, precedent)
-        opened = table or read_table(file, own, *goal)
+        if in_rows:
+            opened = read_rows(file, own, precedent)
+        else:
+            opened = table or read_table(file, own, Goal.RECORDINGS, precedent)
         # Folders name the classes and the people, as far as the file's depth goes.
         depth = len(file.relative_to(path).parts)
         if depth < 2:

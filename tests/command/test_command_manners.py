@@ -162,6 +162,7 @@ def test_a_loop_of_links(sfa_tk):
     LOG.to_csv("log.csv")
     os.symlink("loop.csv", "loop.csv")
     assert "a loop of links" in sfa_tk("slow log.csv --out loop.csv", 1)
+    assert "a loop of links" in sfa_tk("slow log.csv --save loop.csv/m.npz", 1)
     assert "no file loop.csv" in sfa_tk("slow loop.csv --out o.csv", 1)
 
 

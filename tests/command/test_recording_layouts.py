@@ -146,6 +146,18 @@ def test_later_rows_with_or_without_their_labels(sfa_tk):
     assert pd.read_csv("o.csv", dtype=str).predicted.tolist() == ["2.0e+00", "1.0e+00"]
 
 
+def test_steps_with_names_like_those_of_clocks(sfa_tk):
+    table = pd.DataFrame([signal[:20] for signal in SIGNALS]).add_prefix("step_")
+    table.assign(label=LABELS).to_csv("t.csv", index=False)
+    sfa_tk("classify t.csv --row-recordings --folds 0 --save m.npz")
+    table.iloc[:2, :18].to_csv("new.csv", index=False)
+    assert "Steps in a recording: 18\n" in sfa_tk("apply m.npz new.csv --out o.csv")
+
+
+def test_a_folder_without_classes(sfa_tk):
+    assert "two classes with two examples" in sfa_tk(f"classify {class_folders()}/thumbs", 1)
+
+
 def test_an_activity_log_in_pieces(sfa_tk):
     fast = np.arange(400) // 50 % 2
     angle = np.cumsum(0.2 + fast)
