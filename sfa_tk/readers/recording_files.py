@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import re
+from collections import Counter
 from collections.abc import Callable, Collection
 from dataclasses import dataclass
 from itertools import zip_longest
@@ -20,6 +21,7 @@ from sfa_tk.readers.reading import Goal, Precedent, Reading
 from sfa_tk.readers.sheet import as_text, parsing
 from sfa_tk.readers.table import Table, codes_of
 
+_NUMBERED = re.compile(r"([^\W\d]\D*)\d+")
 _STAMPED_VALUE = re.compile(r"\([^()]*,([^(),]*)\)")
 
 
@@ -60,16 +62,16 @@ def long_recordings(table: Table) -> list[Recording]:
     )
 
 
-def read_rows(path: Path, reading: Reading, precedent: Precedent | None) -> Table:
+def read_rows(path: Path, reading: Reading) -> Table:
     """Read a table with a recording in each row, whose width may differ from that in training."""
-    if precedent:
-        # In a file of a few rows, a column such as step_3 would pass for a clock.
-        sheet = open_sheet(path, reading, Goal.ROWS, None)
-        cells = {tidy(cell) for _, row in sheet.first_rows() for cell in row}
-        trained = precedent.roles.get(Role.FEATURE.value, ())
-        present = [name for name in trained if name in cells and not is_number(name)]
-        reading = reading._replace(keep=[*reading.keep, *present])
-    return read_table(path, reading, Goal.ROWS)
+    # One of a numbered series such as step_1, step_2, step_3 is no clock, even if it rises.
+    sheet = open_sheet(path, reading, Goal.ROWS, None)
+    widest = max((row for _, row in sheet.first_rows()), key=len, default=[])
+    header = (sheet.layout and sheet.layout.names) or map(tidy, widest)
+    stems = {name: match[1] for name in header if (match := _NUMBERED.fullmatch(name))}
+    counts = Counter(stems.values())
+    series = [name for name, stem in stems.items() if counts[stem] > 2]
+    return read_table(path, reading._replace(keep=[*reading.keep, *series]), Goal.ROWS)
 
 
 def row_recordings(table: Table, precedent: Precedent | None) -> list[Recording]:

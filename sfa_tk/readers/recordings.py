@@ -102,10 +102,8 @@ def read_recordings(
             return _File(ts_recordings(file, reading))
         # A peak in one recording may look like a mark, so marks are sought in all together.
         own = reading._replace(missing=[*reading.missing, "none"], keep=[*reading.keep, *keep])
-        if in_rows:
-            opened = read_rows(file, own, precedent)
-        else:
-            opened = table or read_table(file, own, Goal.RECORDINGS, precedent)
+        opened = read_rows(file, own) if in_rows else table
+        opened = opened or read_table(file, own, Goal.RECORDINGS, precedent)
         # Folders name the classes and the people, as far as the file's depth goes.
         depth = len(file.relative_to(path).parts)
         if depth < 2:

@@ -149,7 +149,7 @@ def test_later_rows_with_or_without_their_labels(sfa_tk):
 def test_steps_with_names_like_those_of_clocks(sfa_tk):
     table = pd.DataFrame([signal[:20] for signal in SIGNALS]).add_prefix("step_")
     table.assign(label=LABELS).to_csv("t.csv", index=False)
-    sfa_tk("classify t.csv --row-recordings --folds 0 --save m.npz")
+    assert "recording: 20\n" in sfa_tk("classify t.csv --row-recordings --folds 0 --save m.npz")
     table.iloc[:2, :18].to_csv("new.csv", index=False)
     assert "Steps in a recording: 18\n" in sfa_tk("apply m.npz new.csv --out o.csv")
 
