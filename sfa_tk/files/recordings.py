@@ -15,7 +15,7 @@ from sfa_tk.core.recordings.kernels import RecordingLandmarks
 from sfa_tk.core.recordings.train import SpaceChoice
 from sfa_tk.files import schema as s
 from sfa_tk.files.classifier import classifier_rows, complete_classifier
-from sfa_tk.files.estimators import Kind
+from sfa_tk.files.estimators import MISSING_MARKS, Kind
 
 
 def _singles(*shape: s.Dimension) -> s.Floats:
@@ -152,13 +152,7 @@ _MODEL = s.Table(
     s.Entry("left_out_error", s.Nullable(s.Number(0, 1), math.nan), "left_out_error_"),
     s.Entry("choices", s.ListOf(_CHOICE), "choices_"),
     s.Entry("orders_by_time", s.Switch(), "_orders_by_time", since=3, older=False),
-    s.Entry(
-        "marks",
-        s.Floats("n_marks", "columns", gaps=True, empty=True),
-        "missing_marks_",
-        since=3,
-        older=lambda known: np.zeros((0, known["columns"])),
-    ),
+    MISSING_MARKS,
 )
 
 RECORDING_CLASSIFIER = Kind("recording classifier", _MODEL, complete_classifier)
