@@ -18,11 +18,12 @@ _ERROR = re.compile(r"#[A-Z_/0]{3,}[!?]|Err:\d+")
 # Stands for a formula that was saved without its value.
 NO_VALUE = "#NO_VALUE!"
 
-_MONTH = r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)[a-z]*\.?"
+MONTHS = "jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec"
+MONTH = rf"(?:{'|'.join(MONTHS)})[a-z]*\.?"
 _DATE = (
     r"\d{4}[-/.]\d\d?[-/.]\d\d?|\d\d?[-/.]\d\d?[-/.](?:\d{4}|\d\d)|\d{4}-\d\d|\d{8}(?=[T _:-]\d)"
-    rf"|\d\d?[-/. ]*{_MONTH}[-/, ]*(?:\d{{4}}|\d\d)|{_MONTH}[ -]\d\d?[-, ]+\d{{4}}"
-    rf"|\d{{4}}[-/ ]{_MONTH}[-/ ]\d\d?|(?:{_MONTH}[-/ ]|\d\d?/)(?:19|20)\d\d"
+    rf"|\d\d?[-/. ]*{MONTH}[-/, ]*(?:\d{{4}}|\d\d)|{MONTH}[ -]\d\d?[-, ]+\d{{4}}"
+    rf"|\d{{4}}[-/ ]{MONTH}[-/ ]\d\d?|(?:{MONTH}[-/ ]|\d\d?/)(?:19|20)\d\d"
 )
 _CLOCK = (
     r"(?:\d+ days?,? )?\d+:\d\d(?::\d\d(?:[.,:]\d+)?)?|\d\d?[-.]\d\d[-.]\d\d"

@@ -11,7 +11,7 @@ import numpy as np
 from sfa_tk.core.inputs.clock import steps_between, usual_interval
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.readers.cells import folded
+from sfa_tk.readers.cells import MONTH, MONTHS, folded
 from sfa_tk.readers.columns import Column, Kind, Role, runs
 from sfa_tk.readers.reading import SEQUENCES, Goal
 from sfa_tk.readers.table import Table
@@ -172,6 +172,12 @@ class _Search:
         self.keys, self.rows = keys, np.argsort(keys, kind="stable")
         self.within = np.diff(self.keys[self.rows]) == 0
         self.numeric = [c for c in columns if c.kind is Kind.NUMBER and c.sample]
+        for column in (c for c in columns if table.goal is Goal.LOG and c.kind is Kind.TEXT):
+            if all(re.fullmatch(MONTH, cell.lower()) for cell in column.sample):
+                numbers = dict(zip(MONTHS, range(1, 13)))
+                cells = table.words(column)
+                column.values = np.array([numbers.get(c[:3].lower(), np.nan) for c in cells])
+                self.numeric.append(column)
         # The toolkit has no use for times, and leaves such columns out anyway.
         timed = [c for c in columns if c.kind is Kind.TIME and not table.reading.strict]
         self.dated = [column for column in timed if has_dates(column.sample)]
@@ -342,7 +348,7 @@ def _are_years(values: Array, may_be_short: bool) -> bool:
 
 def _stamps_in(values: Array) -> Array | None:
     """Read long numbers as stamps without separators or as the time since 1970, if they fit."""
-    if not values[0] > 1e7:
+    if not (values[0] > 1e7 or (180_000 < values[0] < 210_100 and not (values % 1 > 0).any())):
         return None
     if (ticks := of_compact(values)) is not None and not np.isnan(ticks[values > 0]).any():
         return ticks
@@ -360,11 +366,13 @@ def _finest_unit(ticks: Array) -> str:
 def repeats_clock(column: Column, times: Array) -> bool:
     """Tell whether a column is the time in another unit, or a part of the date such as the hour."""
     rows = np.unique(np.linspace(0, len(times) - 1, 200).astype(np.intp))
+    # Decimal years stray from a line by up to a tenth of a step, since months differ in length.
+    tolerance = max(1e-4, 0.1 / max(len(times), 100))
     values, times = column.values[rows], times[rows]
     ticks, stamped = times.astype(np.float64), _stamps_in(values)
     values = values if stamped is None else stamped
     line = np.interp(ticks, [ticks.min(), ticks.max()], values[[ticks.argmin(), ticks.argmax()]])
-    if len(rows) > 3 and np.abs(values - line).max() < 1e-4 * np.ptp(values):
+    if len(rows) > 3 and np.abs(values - line).max() < tolerance * np.ptp(values):
         return True
     if times.dtype.kind != "M" or (values % 1).any():
         return False

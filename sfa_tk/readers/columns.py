@@ -16,6 +16,7 @@ from sfa_tk.core.inputs.views import Array
 from sfa_tk.readers.cells import is_missing, is_number, is_quantity, is_time, with_points
 from sfa_tk.readers.numbers import without_unit
 from sfa_tk.readers.sheet import SAMPLE_ROWS, as_texts
+from sfa_tk.readers.times import SHORT_MONTH, respelt
 
 # IDs may be repeated or skipped now and then, and times start again with each recording.
 _NEARLY_ALL, _MOST = 0.9, 0.75
@@ -23,6 +24,8 @@ _NEARLY_ALL, _MOST = 0.9, 0.75
 _COUNTING_ROWS = 8
 # A logger has at most 20 words for its troubles, and a scale such as "2, 3, 4, 5+" 20 levels.
 _FEW = 20
+# As a number, a date is at least a year. Smaller ones are offsets or counts of days.
+_LEAST_DATE = 1000
 
 _WORDS = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\dA-Z_]+|\d+|#")
 # No values tell these from measurements or categories, so the names have to.
@@ -99,8 +102,11 @@ class Column:
 
     @cached_property
     def is_called_date(self) -> bool:
-        """Whether the name says that the column holds dates, whatever their order."""
-        return any(map(_DATE.fullmatch, (self.words[0], self.words[-1], "".join(self.words))))
+        """Whether the name says dates, in any order. In a longer name, the values must agree."""
+        if _DATE.fullmatch("".join(self.words)):
+            return True
+        called = any(map(_DATE.fullmatch, (self.words[0], self.words[-1])))
+        return called and 2 * int((self.sample_values >= _LEAST_DATE).sum()) > len(self.sample)
 
     @cached_property
     def is_called_time(self) -> bool:
@@ -132,8 +138,9 @@ def kind_of(cells: list[str], missing: Sequence[str]) -> Kind:
     counts = {cell: n for cell, n in firsts if not (is_missing(cell) or cell in missing)}
     numbers = {cell for cell, bare in zip(counts, without_unit([*counts])) if is_number(bare)}
     others = counts.keys() - numbers
-    times = set(filter(is_time, others))
+    times = {cell for cell, usual in zip(counts, respelt([*counts])) if is_time(usual)}
     quantities = set(filter(is_quantity, others - times))
+    days = set(filter(SHORT_MONTH.fullmatch, counts))  # the month in 05-Jan is no unit
 
     def prevail(some: set[str]) -> bool:
         return 2 * len(some) > len(counts) or 2 * sum(counts[c] for c in some) > sum(
@@ -143,7 +150,7 @@ def kind_of(cells: list[str], missing: Sequence[str]) -> Kind:
     if prevail(times):
         return Kind.TIME
     is_scale = len(counts) <= _FEW and quantities and all(counts[c] > 1 for c in quantities)
-    if is_scale or len(others - quantities) > _FEW:
+    if is_scale or len(others - quantities) > _FEW or prevail(days):
         return Kind.TEXT
     return Kind.NUMBER if prevail(numbers | quantities) or not counts else Kind.TEXT
 

@@ -38,6 +38,8 @@ _NOT_READ = {
     "a sound or signal file": ".wav .mp3 .flac .edf .bdf .tdms .mf4 .c3d",
 }
 _UNPACKED_AT_ONCE = 1 << 24
+_PERIOD_UNITS = {"Y-DEC": "Y", "Q-DEC": "3M", "M": "M", "D": "D", "h": "h", "min": "m", "s": "s"}
+_PERIOD = re.compile(rf"period\[({'|'.join(_PERIOD_UNITS)})\]")
 
 _QUOTED = r"""'(?:\\.|[^'\\])*'|"(?:\\.|[^"\\])*["]"""
 _ARFF_ATTRIBUTE = re.compile(rf"\s*@attribute\s+({_QUOTED}|[^\s{{]+)", re.IGNORECASE)
@@ -54,6 +56,8 @@ def open_sheet(path: Path, reading: Reading, goal: Goal, usual_sheet: str | int 
         )
     compressor = _COMPRESSORS.get(path.suffix.lower())
     suffix = (path.with_suffix("") if compressor else path).suffix.lower()
+    if suffix == ".ts":
+        raise ValueError(f"{path} holds recordings, not one table. Pass it to sfa-tk classify.")
     for name, suffixes in _NOT_READ.items():
         if suffix in suffixes.split():
             raise ValueError(
@@ -90,14 +94,20 @@ def _parquet(path: Path, reading: Reading, content: bytes) -> Sheet:
         require_modest(path, max(8 * about.num_rows * about.num_columns, sum(packed)))
         # Threads that read from a Python object can abort the interpreter when it exits.
         table = file.read(use_threads=False)
-        columns = [*map(_arrow_cells, table.columns)]
+        described = (table.schema.pandas_metadata or {}).get("columns", ())
+        kinds = {about.get("field_name"): about.get("numpy_type") for about in described}
+        columns = [*map(_arrow_cells, table.columns, map(kinds.get, table.column_names))]
     # This is how pandas stores row names.
     names = ["" if name == "__index_level_0__" else name for name in table.column_names]
     return GridSheet.of_columns(str(path), reading, columns, names)
 
 
-def _arrow_cells(column: Any) -> Array:
+def _arrow_cells(column: Any, pandas_type: str | None) -> Array:
     """Convert a column without turning its nulls into values, or rounding its long integers."""
+    if period := _PERIOD.fullmatch(pandas_type or ""):
+        # Pandas stores a period as the number of such periods since 1970.
+        counts = column.cast("int64").fill_null(np.iinfo(np.int64).min).to_numpy()
+        return counts.astype(f"M8[{_PERIOD_UNITS[period[1]]}]").astype("M8[s]")
     cells = as_array(column)
     if cells.dtype.kind == "m":
         return cells.astype("timedelta64[us]").astype(object)

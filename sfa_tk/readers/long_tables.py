@@ -35,21 +35,27 @@ def find_tags(table: Table) -> None:
         return
     groups, ticks = codes_of(table.groups, len(table.times)), table.times.astype(np.float64)
 
-    def disorder(keys: Array) -> tuple[int, float]:
-        """Return the number of repeated times in the sequences, and their typical step."""
+    def disorder(keys: Array) -> tuple[int, int, float]:
+        """Return the numbers of repeated times and of changes of pace, and the values' step."""
         order = np.lexsort((ticks, keys))
         within = np.diff(keys[order]) == 0
         jumps = np.abs(np.diff(varying[0].values[order])[within])
-        repeats = int((np.diff(ticks[order])[within] == 0).sum())
-        return repeats, np.nansum(jumps) / max(1, np.count_nonzero(jumps == jumps))
+        steps = np.where(within, np.diff(ticks[order]), np.nan)
+        changes = np.abs(np.diff(steps)) > np.minimum(steps[1:], steps[:-1]) / 2
+        return (
+            int((steps == 0).sum()),
+            int(changes.sum()),
+            np.nansum(jumps) / max(1, np.count_nonzero(jumps == jumps)),
+        )
 
-    (repeats, jump), tags = disorder(groups), {}
+    (repeats, changes, jump), tags = disorder(groups), {}
     for column in others:
         codes = codes_of(column.written(), len(ticks))
         if 0 < codes.max() < len(codes) / 4:
-            own_repeats, own_jump = disorder(groups * len(codes) + codes)
+            own_repeats, own_changes, own_jump = disorder(groups * len(codes) + codes)
             resolves = repeats > _REPEATED * len(codes) and own_repeats < _REPEATED * repeats
-            if resolves or jump > _JUMPS * own_jump > 0:
+            # A state such as "on" parts the values too, but it tears holes into an even clock.
+            if resolves or (jump > _JUMPS * own_jump > 0 and own_changes <= 2 * changes):
                 tags[column] = own_jump
     if tags:
         column, option = min(tags, key=tags.__getitem__), table.reading.option

@@ -161,6 +161,11 @@ class TextSheet(Sheet):
                         lenient = delimiter not in ", "
                         read = (c for c in cells if is_value(c) or (lenient and is_quantity(c)))
                         scores[delimiter] += len("".join(map(str.strip, read))) * (len(cells) > 1)
+        for delimiter in (d for d in _DELIMITERS[:-1] if scores[d]):
+            # Spaces cut text into numbers too, so a header that fits the rows outweighs them.
+            fits = all(line.count(delimiter) == beginning[0].count(delimiter) for line in tried)
+            if fits and not any(map(is_value, beginning[0].replace(delimiter, " ").split())):
+                scores[" "] = 0
         if any(scores.values()):
             return max(scores, key=scores.__getitem__)
         # In a table of words alone, the delimiter is what every line has.

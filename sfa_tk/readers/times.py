@@ -13,7 +13,8 @@ from functools import partial
 import numpy as np
 
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.readers.cells import TIME, ZONE
+from sfa_tk.readers.cells import MONTH, TIME, ZONE, is_missing
+from sfa_tk.readers.sheet import SAMPLE_ROWS
 
 SECOND = 1e6
 MINUTE, HOUR, DAY = 60 * SECOND, 3600 * SECOND, 86400 * SECOND
@@ -30,6 +31,39 @@ _CLOCK = re.compile(
     rf"\s*([ap]m)?{ZONE}\s*",
     re.IGNORECASE,
 )
+# Spellings that are read only if a whole column has them, and how they are put in a usual one.
+_RESPELLINGS: dict[str, str | Callable[[re.Match[str]], str]] = {
+    rf"(?:[a-z]+ )?({MONTH}) +(\d\d?) ([\d:.]+)(?: [a-z]+)? (\d{{4}})": r"\2 \1 \4 \3",
+    r"(\d\d?:[\d:.]+(?: ?[ap]m)?),? (\d+[-./]\w+[-./]\d+)": r"\2 \1",
+    r"(.+\d{4}),? (?:at|@) (\d\d?:.+)": r"\1 \2",
+    r"\[(\d+[-./]\w+[-./]\d.*)\]": r"\1",
+    r"(\d{4})[:_.年] ?(\d\d?)[:_.月] ?(\d\d?)[.日]?((?: \d\d?:.+)?)": r"\1-\2-\3\4",
+    r"(\d{4})_(\d\d)_(\d\d)[_ ](\d\d)_(\d\d)_(\d\d)": r"\1-\2-\3 \4:\5:\6",
+    rf"((?:1[89]|20)\d\d)[-/ M](0?[1-9]|1[012]|{MONTH})": r"\1-\2-1",
+    r"(\d{4})[- ]?Q([1-4])": lambda match: f"{match[1]}-{3 * int(match[2]) - 2}-1",
+}
+SHORT_MONTH = re.compile(rf"({MONTH})[- ](\d\d)|(\d\d?)-({MONTH})", re.IGNORECASE)
+_CENTURY = 36525 * DAY
+
+
+def respelt(cells: list[str]) -> list[str]:
+    """Rewrite a column of dates such as ``Jan-80`` or ``1980Q1``. Others come back as they are."""
+    firsts = [cell.strip() for cell in dict.fromkeys(cells[:SAMPLE_ROWS]) if not is_missing(cell)]
+    if not firsts or TIME.fullmatch(firsts[0]):
+        return cells
+    if all(map(SHORT_MONTH.fullmatch, firsts)):
+        # The number is a year if the month moves on from row to row, and else it may be a day.
+        months = [re.sub(r"[\d\W]", "", cell) for cell in firsts]
+        if all(map(str.__ne__, months, months[1:])):
+            return [
+                SHORT_MONTH.sub(lambda m: f"1 {m[1] or m[4]} {m[2] or m[3]:0>2}", cell)
+                for cell in cells
+            ]
+    for pattern, usual in _RESPELLINGS.items():
+        spelling = re.compile(rf"^\s*{pattern}\s*$", re.IGNORECASE)
+        if all(map(spelling.match, firsts)):
+            return [spelling.sub(usual, cell) for cell in cells]
+    return cells
 
 
 def has_dates(sample: list[str]) -> bool:
@@ -37,7 +71,7 @@ def has_dates(sample: list[str]) -> bool:
     # 18.00.00 has the form of a date, but there is no such month.
     if all(re.fullmatch(r"\d\d?\.\d\d\.\d\d", cell) for cell in sample):
         return all(1 <= int(cell.split(".")[1]) <= 12 for cell in sample)
-    return any(match and match["date"] for match in map(TIME.fullmatch, sample))
+    return any(match and match["date"] for match in map(TIME.fullmatch, respelt(sample)))
 
 
 def read_stamps(cells: list[str], order: str | None) -> dict[str | None, Array]:
@@ -45,6 +79,7 @@ def read_stamps(cells: list[str], order: str | None) -> dict[str | None, Array]:
 
     The key is None if the spelling leaves no choice. `order` is the one that the user gave.
     """
+    cells = respelt(cells)
     if all(map(_ISO.fullmatch, cells)):
         with suppress(ValueError), warnings.catch_warnings():
             warnings.simplefilter("ignore")  # NumPy says that it converts to UTC
@@ -60,11 +95,22 @@ def read_stamps(cells: list[str], order: str | None) -> dict[str | None, Array]:
     if short := re.fullmatch(r"\s*\d\d?([-./])\d\d?[-./]\d+", dates[0]):
         # Nobody writes a short year first with these marks, or the month first with points.
         orders = [order] if order else orders[: {".": 1, "/": 2, "-": 3}[short[1]]]
-    days = {order: _each(dates, partial(_date, order)) for order in orders}
+    days = {order: _in_one_century(_each(dates, partial(_date, order))) for order in orders}
     failures = {order: np.isnan(found).sum() for order, found in days.items()}
     best = [order for order in orders if failures[order] == min(failures.values())]
     within_day = _each(clocks, lambda clock: _time_of_day(clock) if clock.strip() else 0.0)
     return {order if short else None: days[order] + within_day for order in best}
+
+
+def _in_one_century(days: Array) -> Array:
+    """Mend years of two digits that run from 68 to 69, which are first read as 2068 and 1969."""
+    low, high = np.fmin.reduce(days), np.fmax.reduce(days)
+    if -365 * DAY <= low < 0 and low + _CENTURY - 366 * DAY <= high < low + _CENTURY:
+        ordered = np.unique(days[~np.isnan(days)])
+        steps = np.diff(ordered)
+        if steps.max() > low + _CENTURY - high:
+            return days - _CENTURY * (days > ordered[steps.argmax()])
+    return days
 
 
 def read_times_of_day(cells: list[str]) -> Array:
@@ -90,7 +136,9 @@ def of_digits(values: Array, units: tuple[float, ...]) -> Array:
 
 
 def of_compact(values: Array) -> Array | None:
-    """Read stamps without separators, from 20240131 to 20240131235959, if these are such."""
+    """Read stamps without separators, from 202401 to 20240131235959, if these are such."""
+    if values[0] < 1e6:
+        values = 100 * values + 1
     pairs = (len(f"{np.fmax.reduce(values):.0f}") - 8) / 2
     if pairs not in (0, 1, 2, 3):
         return None

@@ -149,3 +149,77 @@ def test_a_labelled_table_has_a_clock_and_keeps_its_order(read):
     rows = log(at=["2024-02-30", *HOURS[1:].astype(str)], step_height=np.repeat([15, 20], 200))
     table = read(rows.assign(kind=["a", "b"] * 200), Goal.CLASSES)
     assert (table.times, table.names) == (None, ["step_height", "temp", "flow"])
+
+
+MONTHS = pd.date_range("1950-01-01", periods=ROWS, freq="MS")
+
+
+@pytest.mark.parametrize(
+    ("times", "spelling"),
+    [
+        (HOURS, "%a %b %d %H:%M:%S %Y"),
+        (HOURS, "%a %b %d %H:%M:%S UTC %Y"),
+        (HOURS, "%H:%M:%S %d/%m/%Y"),
+        (HOURS, "%B %d, %Y at %I:%M%p"),
+        (HOURS, "[%Y-%m-%d %H:%M:%S]"),
+        (HOURS, "%Y:%m:%d %H:%M:%S"),
+        (HOURS, "%Y. %m. %d. %H:%M"),
+        (HOURS, "%Y_%m_%d_%H_%M_%S"),
+        *((MONTHS, own) for own in ["%b-%y", "%y-%b", "%Y %b", "%YM%m", "%Y%m", "%d/%m/%y"]),
+    ],
+)
+def test_rarer_spellings_with_absent_rows(read, times, spelling):
+    present = np.arange(ROWS) % 50 != 7
+    table = read(log(a=times.strftime(spelling))[present])
+    assert_array_equal(table.times, times[present])
+    assert_array_equal(table.x, X[present])
+
+
+def test_quarters_and_named_months(read):
+    quarters = pd.period_range("1900Q1", periods=ROWS, freq="Q")
+    assert_array_equal(read(log(a=quarters.astype(str))).times, quarters.to_timestamp())
+    decimal = (1950 + np.arange(ROWS) / 12).round(3)
+    table = read(log(year=MONTHS.year, month=MONTHS.strftime("%b"), a=decimal))
+    assert_array_equal(table.times, MONTHS)
+    assert_array_equal(table.x, X)
+
+
+@pytest.mark.parametrize("spelling", ["%b-%d", "%d-%b"])
+def test_a_day_is_not_taken_for_a_year(read, spelling):
+    table = read(log(a=pd.date_range("2021-01-01", periods=ROWS).strftime(spelling))[:300])
+    assert table.times is None
+    assert_array_equal(table.x, X[:300])
+
+
+@pytest.mark.parametrize("unit", ["Q", "M", "D", "min"])
+def test_periods_in_parquet(tmp_path, unit):
+    periods = pd.period_range("1950-01-01", periods=ROWS, freq=unit)
+    log().set_index(periods).to_parquet(tmp_path / "log.parquet")
+    table = read_table(tmp_path / "log.parquet", Reading(), Goal.LOG)
+    assert_array_equal(table.times, periods.to_timestamp())
+    assert_array_equal(table.x, X)
+
+
+def test_a_name_alone_makes_no_clock(read):
+    rows = log(date_offset=np.random.default_rng(1).normal(size=ROWS).round(3))
+    assert_array_equal(read(rows).x, rows)
+    assert read(rows.assign(kind=["a", "b"] * 200), Goal.CLASSES).names == [*rows]
+    rows = log(timestamp=rows.date_offset, start_date=(45000 + 99 * rows.date_offset).round())
+    assert read(rows.assign(kind=["a", "b"] * 200), Goal.CLASSES).names == ["temp", "flow"]
+
+
+def test_unknown_stamps_do_not_make_spaces_the_separator(read):
+    assert_array_equal(read(log(a=HOURS.strftime("%d %m %Y KW%W %H:%M:%S h"))).x, X)
+
+
+def test_a_state_is_no_tag(read):
+    on = np.arange(ROWS) % 40 < 20
+    rows = log(at=HOURS, state=np.where(on, "on", "off")).assign(temp=X[:, 0] + 50 * on)
+    assert read(rows).names == ["temp", "flow"]
+    assert read(rows.drop(columns="flow")).names == ["temp"]
+
+
+def test_a_collection_of_recordings_is_no_log(tmp_path):
+    (tmp_path / "walks.ts").write_text("@data\n1,2,3:a\n")
+    with pytest.raises(ValueError, match=r"holds recordings.*sfa-tk classify"):
+        read_table(tmp_path / "walks.ts", Reading(), Goal.LOG)
