@@ -7,20 +7,11 @@ from typing import Any
 
 from numpy.typing import ArrayLike
 
-from sfa_tk.classify.private.classification import trained_models
-from sfa_tk.classify.private.model_set import save_models, save_paths
-from sfa_tk.classify.private.report import add_figures, plot_level
 from sfa_tk.classify.private.result import Result
-from sfa_tk.classify.private.training_set import (
-    column_names,
-    numbers_only,
-    require_described,
-    training_set,
-)
-from sfa_tk.matlab.options import Opts, Pars
+from sfa_tk.classify.sfa_classify import sfa_classify
+from sfa_tk.matlab.options import Opts
 
 
-@numbers_only()
 def sfaClassModel(
     x: ArrayLike,
     realclass: ArrayLike,
@@ -49,10 +40,7 @@ def sfaClassModel(
     sfa_classify, sfaClassPredict
     """
     opts = Opts(opts)
-    data, paths, level = training_set(x, realclass), save_paths(opts), plot_level(opts)
-    require_described(data, opts)
-    res = trained_models(data, opts, Pars(pars))[0]
-    res.hdl.update(column_names(x, data, opts))
-    save_models(res, paths)
-    add_figures(res, data, level)
+    opts.verbose = 0
+    res = sfa_classify(x, realclass, None, None, opts, pars)
+    del res.errtst, res.ytst, res.predT, res.predXT
     return res

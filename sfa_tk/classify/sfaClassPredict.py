@@ -11,8 +11,7 @@ from numpy.typing import ArrayLike
 
 from sfa_tk.classify.private.classification import predictions
 from sfa_tk.classify.private.model_set import load_models
-from sfa_tk.classify.private.report import print_error_rates
-from sfa_tk.classify.private.result import Result
+from sfa_tk.classify.private.result import Result, print_error_rates
 from sfa_tk.classify.private.training_set import checked_test_labels, numbers_only
 from sfa_tk.core.inputs.checks import as_switch
 from sfa_tk.matlab.arguments import is_nothing

@@ -9,8 +9,7 @@ from numpy.typing import ArrayLike
 
 from sfa_tk.classify.private.classification import predictions, trained_models
 from sfa_tk.classify.private.model_set import save_models, save_paths
-from sfa_tk.classify.private.report import add_figures, plot_level, print_error_rates
-from sfa_tk.classify.private.result import Result
+from sfa_tk.classify.private.result import Result, add_figures, plot_level, print_error_rates
 from sfa_tk.classify.private.training_set import (
     checked_test_labels,
     column_names,

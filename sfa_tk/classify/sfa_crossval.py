@@ -10,8 +10,7 @@ import numpy as np
 from numpy.typing import ArrayLike
 
 from sfa_tk.classify.private.classification import error_rates, predictions, trained_models
-from sfa_tk.classify.private.report import print_error_rates
-from sfa_tk.classify.private.result import Result
+from sfa_tk.classify.private.result import Result, print_error_rates
 from sfa_tk.classify.private.training_set import (
     TrainingSet,
     numbers_only,

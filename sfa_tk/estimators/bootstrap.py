@@ -12,7 +12,7 @@ from sklearn.utils import get_tags
 from sklearn.utils.metaestimators import available_if
 from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 
-from sfa_tk.core.classes.bootstrap import noisy_copies
+from sfa_tk.core.classes.gaussian import noisy_copies
 from sfa_tk.core.inputs.checks import as_count, as_number
 from sfa_tk.core.inputs.frames import frame_like, is_frame
 from sfa_tk.core.inputs.labels import encode, require_classes

@@ -5,15 +5,13 @@ from sfa_tk.core.runtime.extras import require
 
 require("matplotlib", "Plotting")
 
-from sfa_tk.plots.classification import plot_classification, plot_train_and_test
+from sfa_tk.plots.classification import plot_classification, plot_predictions, plot_train_and_test
 from sfa_tk.plots.figures import demo_parser, new_figure, save_or_show
 from sfa_tk.plots.folding import plot_folding, plot_folding_mds
 from sfa_tk.plots.monitoring import plot_monitor
-from sfa_tk.plots.predictions import plot_predictions
 from sfa_tk.plots.recordings import plot_recording_features, plot_recordings, plot_virtual_patterns
 from sfa_tk.plots.regression import plot_regression
-from sfa_tk.plots.signals import plot_signals
-from sfa_tk.plots.slow_features import plot_slow_features
+from sfa_tk.plots.slow_features import plot_signals, plot_slow_features
 
 __all__ = [
     "demo_parser",

@@ -1,8 +1,8 @@
-"""What a fitted SFA estimator has found."""
+"""Signals over time: any that are given, or the slow features that an estimator has found."""
 
 from __future__ import annotations
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from typing import Any
 
 import numpy as np
@@ -96,3 +96,27 @@ def _strongest_inputs(axes: Any, correlations: Array, names: Any, count: int) ->
     axes.set_yticks(range(len(strongest)), [*map(plain, labels)], fontsize="small")
     axes.axvline(0, color="black", linewidth=0.7)
     axes.set(xlim=(-1, 1), ylim=(len(strongest) - 0.4, -0.6))
+
+
+def plot_signals(t: Any, panels: Mapping[str, Mapping[str, Any]]) -> Figure:
+    """Draw signals over time, in panels above one another.
+
+    Parameters
+    ----------
+    t : array_like of shape (n,)
+        The times.
+    panels : dict
+        For each panel's title, its signals by name.
+
+    Returns
+    -------
+    matplotlib.figure.Figure
+    """
+    figure = new_figure(8, 0.6 + 1.9 * len(panels))
+    column = figure.subplots(len(panels), sharex=True, squeeze=False)[:, 0]
+    for axes, (title, signals) in zip(column, panels.items()):
+        lines = [axes.plot(t, values, linewidth=1)[0] for values in signals.values()]
+        axes.legend(lines, [*map(plain, signals)], loc="center left", bbox_to_anchor=(1, 0.5))
+        axes.set(title=plain(title), ylabel="value")
+    column[-1].set_xlabel("t")
+    return figure

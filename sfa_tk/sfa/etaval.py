@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 
 from sfa_tk.core.engine.whitening import column_deviations
 from sfa_tk.matlab.arguments import is_nothing
-from sfa_tk.sfa.private.slowness import mean_square, oscillations, series_moments
+from sfa_tk.sfa.eta import mean_square, oscillations, series_moments
 
 
 def etaval(x: ArrayLike, T: float | None = None) -> Any:

@@ -8,7 +8,7 @@ from numpy.typing import ArrayLike
 from sfa_tk.core.engine.rounding import leading_signs
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.arguments import as_vector
-from sfa_tk.sfa.private.quadratic_form import as_form
+from sfa_tk.sfa.optimal_stimulus import as_form
 
 
 def invariances(H: ArrayLike, f: ArrayLike, xp: ArrayLike) -> tuple[Array, Array]:

@@ -11,7 +11,7 @@ from sfa_tk.core.engine.column_moments import slowness_moments
 from sfa_tk.core.engine.moments import Moments
 from sfa_tk.core.engine.whitening import column_deviations
 from sfa_tk.core.inputs.tables import as_table
-from sfa_tk.sfa.private.slowness import mean_square, oscillations
+from sfa_tk.sfa.eta import mean_square, oscillations
 
 # As in MATLAB, there is one running value: the moments of the signal and of its differences.
 _running: list[Moments] = []

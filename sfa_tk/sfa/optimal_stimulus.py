@@ -2,14 +2,16 @@
 
 from __future__ import annotations
 
+from typing import Any
+
 import numpy as np
 from numpy.typing import ArrayLike
 
 from sfa_tk.core.engine.rounding import leading_signs
 from sfa_tk.core.inputs.checks import as_number
+from sfa_tk.core.inputs.tables import as_matrix
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.matlab.arguments import is_nothing
-from sfa_tk.sfa.private.quadratic_form import as_form
+from sfa_tk.matlab.arguments import as_vector, is_nothing
 
 
 def optimal_stimulus(H: ArrayLike, f: ArrayLike, r: float, eps: float | None = None) -> Array:
@@ -77,3 +79,11 @@ def _unit_maximum(gaps: Array, pull: Array) -> Array:
         # Nothing pulls along the top axis, and the others fall short, so it makes up the rest.
         x[-1] = np.sqrt(1 - norm**2)
     return x / np.linalg.norm(x)
+
+
+def as_form(H: Any, f: Any) -> tuple[Array, Array]:
+    """Check H and f. Only the symmetric part of H counts in x'Hx, so that is returned."""
+    matrix = as_matrix(H, "H")
+    if matrix.shape[0] != matrix.shape[1]:
+        raise ValueError(f"H has shape {matrix.shape}. Pass the square matrix from sfa_getHf.")
+    return (matrix + matrix.T) / 2, as_vector(f, "f", len(matrix))

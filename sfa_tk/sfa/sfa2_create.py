@@ -6,9 +6,9 @@ from collections.abc import Callable, Mapping
 from typing import Any
 
 from sfa_tk.core.inputs.checks import as_choice, as_count, as_number, as_switch
-from sfa_tk.matlab.arguments import as_range, is_nothing
+from sfa_tk.matlab.arguments import as_range, is_nothing, range_size
 from sfa_tk.matlab.options import Opts
-from sfa_tk.sfa.private.function_space import plan_expansion
+from sfa_tk.sfa.private.function_space import declared_dim, require_size
 from sfa_tk.sfa.private.handle import PP_TYPES, Expansion, SFAHandle, common_fields
 
 
@@ -76,5 +76,7 @@ def sfa2_create(
             raise TypeError(f"{name} must be a function, not {function!r}.")
     if "xp_dim" in hdl and "expansion" not in hdl:
         raise ValueError("xp_dim describes a custom expansion. Pass expansion too, or neither.")
-    plan_expansion(hdl)
+    if hdl.pp_range is not None:
+        hdl.xp_range = declared_dim(hdl, range_size(hdl.pp_range))
+        require_size(hdl, hdl.xp_range)
     return hdl

@@ -9,19 +9,17 @@ from sfa_tk.core.inputs.checks import as_choice
 from sfa_tk.core.runtime.threads import lock_of
 from sfa_tk.matlab.arguments import is_nothing
 from sfa_tk.matlab.handle import matching_table, named_columns
-from sfa_tk.sfa.private.expanded import (
-    finish_expansion,
-    size_expansion,
-    start_expansion,
-    with_expanded_chunk,
-)
-from sfa_tk.sfa.private.function_space import declared_dim, require_size
+from sfa_tk.sfa.private.function_space import declared_dim, require_size, size_expansion
 from sfa_tk.sfa.private.handle import DIFFERENCE_METHODS, SOLVERS, STEPS, SFAHandle
-from sfa_tk.sfa.private.preprocessing import finish_preprocessing, input_range, with_input_chunk
+from sfa_tk.sfa.private.solving import (
+    finish_expansion,
+    finish_preprocessing,
+    input_range,
+    start_expansion,
+)
+from sfa_tk.sfa.private.training import with_chunk
 
 logger = logging.getLogger(__name__)
-
-_WITH_CHUNK = {"preprocessing": with_input_chunk, "expansion": with_expanded_chunk}
 
 
 def sfa_step(hdl: SFAHandle, x: Any, step: str | None = None, method: str | None = None) -> None:
@@ -71,8 +69,7 @@ def sfa_step(hdl: SFAHandle, x: Any, step: str | None = None, method: str | None
         allowed = SOLVERS if step == "sfa" else DIFFERENCE_METHODS
         method = None if is_nothing(method) else as_choice(method, f"method of {step!r}", allowed)
         if step == hdl["step"] and hdl["training"].streams:
-            _continue(hdl, x, method)
-            return
+            return _continue(hdl, x, method)
         # A new step changes many fields, so it works on a shallow copy until it has succeeded.
         draft = SFAHandle(hdl)
         if step != hdl.step:
@@ -131,7 +128,7 @@ def _first_chunk(hdl: SFAHandle, x: Any, method: str | None) -> None:
             swapped = " (or transpose x, if its rows are not the samples)" * (len(table) < columns)
             require_size(hdl, declared_dim(hdl, columns), f"pp_range in sfa2_create{swapped}")
     hdl.training = hdl.training._replace(columns=columns)
-    hdl.training = _WITH_CHUNK[hdl.step](hdl, table)
+    hdl.training = with_chunk(hdl, table)
 
 
 def _continue(hdl: SFAHandle, x: Any, method: str | None) -> None:
@@ -142,5 +139,4 @@ def _continue(hdl: SFAHandle, x: Any, method: str | None) -> None:
             "Use one method for all its chunks."
         )
     if not is_nothing(x):
-        table = matching_table(hdl, x, "x", training.columns)
-        hdl["training"] = _WITH_CHUNK[hdl["step"]](hdl, table)
+        hdl["training"] = with_chunk(hdl, matching_table(hdl, x, "x", training.columns))

@@ -6,7 +6,7 @@ from folding_cases import clouds, energy_of
 from numpy.testing import assert_allclose
 
 from sfa_tk import sfm_execute, sfm_save, sfm_train
-from sfa_tk.core.folding.newton import newton_step
+from sfa_tk.core.folding.solvers import newton_step
 
 
 def example(rng, classes):

@@ -9,7 +9,7 @@ import warnings
 import numpy as np
 
 from sfa_tk.classify.private.training_set import TrainingSet
-from sfa_tk.core.classes.bootstrap import noisy_copies
+from sfa_tk.core.classes.gaussian import noisy_copies
 from sfa_tk.core.inputs.checks import as_count, as_generator, as_number, as_switch
 from sfa_tk.core.inputs.labels import require_class_rows
 from sfa_tk.core.inputs.tables import require_finite

@@ -1,4 +1,4 @@
-"""The result of a classification, whose large output matrices wait until they are read."""
+"""The result of a classification, and how it is printed and drawn."""
 
 from __future__ import annotations
 
@@ -10,8 +10,12 @@ from typing import Any
 import numpy as np
 
 from sfa_tk.classify.private.gauss_handle import GaussHandle
+from sfa_tk.classify.private.training_set import TrainingSet
+from sfa_tk.core.inputs.checks import as_count
 from sfa_tk.core.inputs.tables import scan_blocks
 from sfa_tk.core.inputs.views import Array, Table
+from sfa_tk.core.runtime.extras import require
+from sfa_tk.matlab.options import Opts
 from sfa_tk.matlab.struct import Struct
 from sfa_tk.sfa.private.handle import SFAHandle
 from sfa_tk.sfa.sfa_execute import outputs
@@ -111,3 +115,36 @@ def leading_outputs(
     # A plain copy is safe from edits of the handle, and from sfa_clearall.
     fields = {k: v if callable(v) else deepcopy(v) for k, v in hdl.items() if k != "myB"}
     return leading, Deferred(fields, x, name, leading)
+
+
+def print_error_rates(res: Result, copies_note: str = "", tested: str = "test set") -> None:
+    """Print the rates that the result holds, in per cent, and what was said of any copies."""
+    rows = [
+        f"{title:<14}{res[key][0]:>10.2%}{res[key][1]:>14.2%}"
+        for key, title in (("errtrn", "training set"), ("errtst", tested))
+        if key in res and res[key][0] >= 0
+    ]
+    if rows:
+        print(f"{'Error rates':<14}{'with SFA':>10}{'without SFA':>14}", *rows, sep="\n")
+    if copies_note:
+        print(copies_note, "The training error includes the copies.", sep="\n")
+
+
+def plot_level(opts: Opts) -> int:
+    """Check the level, and report a missing extra before any training is done."""
+    level = as_count(opts.dographics, "opts.dographics", 0, 4)
+    if level:
+        require("matplotlib", "opts.dographics")
+    return level
+
+
+def add_figures(
+    res: Result, data: TrainingSet, level: int, test_labels: Array | None = None
+) -> None:
+    """Draw and show the plots of a level, and keep them in the result."""
+    if level:
+        from sfa_tk.plots.classification import plot_classification
+        from sfa_tk.plots.figures import show
+
+        res.figures = plot_classification(res, data.x, data.realclass, test_labels, level)
+        show(res.figures)

@@ -14,8 +14,9 @@ from sfa_tk.core.inputs.views import Array, Mapped, Subset, Table
 from sfa_tk.core.targets.sample import in_memory
 from sfa_tk.core.targets.train import slow_functions_in
 from sfa_tk.matlab.arguments import shrunk
-from sfa_tk.sfa.private.expanded import expansion_space, size_expansion, start_expansion
+from sfa_tk.sfa.private.function_space import expansion_space, size_expansion
 from sfa_tk.sfa.private.handle import SFAHandle
+from sfa_tk.sfa.private.solving import start_expansion
 from sfa_tk.sfa.sfa1_create import sfa1_create
 from sfa_tk.sfa.sfa2_create import sfa2_create
 from sfa_tk.sfa.sfa_step import sfa_step

@@ -1,4 +1,4 @@
-"""One Gaussian per class: quadratic discriminant analysis, evaluated in log space."""
+"""One Gaussian per class: to classify rows with, in log space, or to draw noisy copies from."""
 
 from __future__ import annotations
 
@@ -8,7 +8,7 @@ from typing import NamedTuple
 import numpy as np
 
 from sfa_tk.core.engine.accumulate import input_moments
-from sfa_tk.core.engine.column_moments import class_column_moments
+from sfa_tk.core.engine.column_moments import class_column_moments, column_moments
 from sfa_tk.core.engine.spaces import Blocks, Space, over_blocks
 from sfa_tk.core.inputs.labels import Labels
 from sfa_tk.core.inputs.tables import refuse_overflow
@@ -139,3 +139,32 @@ def _first_true(matches: Array) -> Array:
     # The earlier a row, the higher its rank, so the highest rank among the matches is the first.
     ranks = np.arange(count, 0, -1, dtype=np.min_scalar_type(count))
     return count - (matches * ranks[:, None]).max(axis=0)
+
+
+def noisy_copies(
+    x: Table,
+    name: str,
+    labels: Labels,
+    count: int,
+    strength: float,
+    method: int,
+    rng: np.random.Generator,
+) -> tuple[Array, Array]:
+    """Return the row that each of `count` copies stems from, and the copies.
+
+    This is the parametric bootstrap of Konen (2012). Method 1 scatters about the row itself and 2
+    about its class mean, both with each column's overall deviation. Method 3 scatters about the
+    class mean with the class's deviations, so it needs two rows in every class.
+    """
+    n = len(x)
+    sources = np.concatenate([np.tile(np.arange(n), count // n), rng.permutation(n)[: count % n]])
+    codes = labels.codes[sources]
+    copies = rng.standard_normal((count, x.shape[1]))
+    if method != 1:
+        means, squares = class_column_moments(x, name, labels)
+    if method == 3:
+        copies *= (strength * np.sqrt(squares / (labels.counts[:, None] - 1)))[codes]
+    else:
+        copies *= strength * np.sqrt(column_moments(x, name)[1] / (n - 1))
+    copies += x[sources] if method == 1 else means[codes]
+    return sources, copies

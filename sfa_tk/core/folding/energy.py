@@ -34,14 +34,6 @@ class Iterate(NamedTuple):
     """Of the objective."""
 
 
-class Descent(NamedTuple):
-    """Where a solver ended, and the (energy, objective) at its start and after each iteration."""
-
-    vectors: Array
-    history: list[tuple[float, float]]
-    converged: bool
-
-
 def unfolded(inputs: int) -> Array:
     """Return the folding vectors that change nothing, W₀ = [I; -I]."""
     return np.vstack([np.eye(inputs), -np.eye(inputs)])

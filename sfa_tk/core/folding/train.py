@@ -8,9 +8,8 @@ import numpy as np
 
 from sfa_tk.core.folding.basis import Basis, choose_basis, class_moments
 from sfa_tk.core.folding.energy import Energy
-from sfa_tk.core.folding.lbfgs import solve_lbfgs
-from sfa_tk.core.folding.newton import solve_newton
 from sfa_tk.core.folding.pairs import Pairs, choose_pairs
+from sfa_tk.core.folding.solvers import solve_lbfgs, solve_newton
 from sfa_tk.core.inputs.checks import as_choice, as_count, as_number
 from sfa_tk.core.inputs.labels import Labels
 from sfa_tk.core.inputs.source import Source

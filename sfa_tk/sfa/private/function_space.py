@@ -8,11 +8,12 @@ import numpy as np
 
 from sfa_tk.core.engine.feature_map import FeatureMap
 from sfa_tk.core.engine.monomials import expanded_dim, require_affordable
-from sfa_tk.core.engine.spaces import Custom, Polynomial, Space
+from sfa_tk.core.engine.rounding import probe_points
+from sfa_tk.core.engine.spaces import Custom, Polynomial, Space, typical_row
 from sfa_tk.core.inputs.checks import as_count
-from sfa_tk.core.inputs.tables import as_real, require_finite
-from sfa_tk.core.inputs.views import Array, Table
-from sfa_tk.matlab.arguments import range_size, require_within
+from sfa_tk.core.inputs.tables import as_matrix, as_real, require_finite
+from sfa_tk.core.inputs.views import Array, Mapped, Table
+from sfa_tk.matlab.arguments import as_vector, range_size, range_slice, require_within, shrunk
 from sfa_tk.sfa.private.handle import SFAHandle
 
 
@@ -31,7 +32,7 @@ def require_size(hdl: SFAHandle, dim: int | None, lower: str = "pp_range") -> No
             require_within(hdl.sfa_range, "sfa_range", dim, "the expansion")
 
 
-def custom_function(hdl: SFAHandle, x: Table, mean: Array, W: Array) -> Callable[[Array], Array]:
+def _custom_function(hdl: SFAHandle, x: Table, mean: Array, W: Array) -> Callable[[Array], Array]:
     """Return the user's expansion as a checked function of raw rows of `x`."""
     require_finite(x, "x")
 
@@ -65,11 +66,36 @@ def feature_map(hdl: SFAHandle, x: Table, weights: Array, preprocessed: bool = F
     if preprocessed:
         mean, W = np.zeros(len(W)), np.eye(len(W))
     if "expansion" in hdl:
-        return FeatureMap(Custom(custom_function(hdl, x, mean, W), hdl.avg1), hdl.avg1, weights)
+        return FeatureMap(Custom(_custom_function(hdl, x, mean, W), hdl.avg1), hdl.avg1, weights)
     return FeatureMap(Polynomial(mean, W, 2), hdl["avg1"], weights)
 
 
-def plan_expansion(hdl: SFAHandle) -> None:
-    """Set and check ``xp_range`` for the components that ``pp_range`` asks for."""
-    hdl.xp_range = None if hdl.pp_range is None else declared_dim(hdl, range_size(hdl.pp_range))
+def size_expansion(hdl: SFAHandle, x: Table) -> None:
+    """Fit the ranges to the components in ``W0``, before the first rows are expanded."""
+    hdl.W0 = as_matrix(hdl.W0, "hdl.W0", x.shape[1])
+    hdl.avg0 = as_vector(hdl.avg0, "hdl.avg0", x.shape[1])
+    components, asked = len(hdl.W0), range_size(hdl.pp_range)
+    first = range_slice(hdl.pp_range).start
+    hdl.pp_range = components if type(hdl.pp_range) is int else [first + 1, first + components]
+    hdl.xp_range = declared_dim(hdl, components)
+    if hdl.xp_range is None:
+        hdl.xp_range = _custom_function(hdl, x, hdl.avg0, hdl.W0)(x[:2]).shape[1]
+    if hdl.sfa_range is not None and components < asked:
+        hdl.sfa_range = shrunk(hdl.sfa_range, "sfa_range", hdl.xp_range)
     require_size(hdl, hdl.xp_range)
+    if len(hdl.training.probes) != components:
+        probes = probe_points(np.eye(components), np.ones(components))
+        hdl.training = hdl.training._replace(probes=probes)
+
+
+def custom_features(hdl: SFAHandle, x: Table) -> Mapped:
+    """Return the user's expansion of the rows of `x`, to be computed as it is read."""
+    return Mapped(x, _custom_function(hdl, x, hdl.avg0, hdl.W0), hdl.xp_range)
+
+
+def expansion_space(hdl: SFAHandle, x: Table) -> Space:
+    """Return the features that the expansion step makes of the rows of `x`."""
+    if "expansion" not in hdl:
+        return Polynomial(hdl.avg0, hdl.W0, 2)
+    expanded = custom_features(hdl, x)
+    return Custom(expanded.function, typical_row(expanded))

@@ -1,20 +1,20 @@
-"""The SFA object."""
+"""The SFA object, and what it carries from chunk to chunk while it is trained."""
 
 from __future__ import annotations
 
 import math
 import warnings
-from collections.abc import Callable
-from typing import Any
+from collections.abc import Callable, Mapping
+from typing import Any, NamedTuple
 
 import numpy as np
 
 from sfa_tk.core.engine.graphs import FILTERS
+from sfa_tk.core.engine.stream import Stream
 from sfa_tk.core.inputs.checks import as_choice, as_number
-from sfa_tk.core.inputs.views import Array
-from sfa_tk.matlab.arguments import Range, as_range, is_nothing, range_slice, shrunk
+from sfa_tk.core.inputs.views import EPS, Array
+from sfa_tk.matlab.arguments import as_range, is_nothing
 from sfa_tk.matlab.handle import Handle
-from sfa_tk.sfa.private.training import Training
 
 PP_TYPES = ("SFA1", "PCA", "PCA2", "PCAVAR")
 DIFFERENCE_METHODS = ("TIMESERIES", "CLASSIF")
@@ -23,6 +23,24 @@ STEPS = {1: ("init", "preprocessing", "sfa"), 2: ("init", "preprocessing", "expa
 _RESULTS = {"avg0", "tlen0", "W0", "DW0", "D0", "avg1", "tlen1", "myB", "SF", "DSF"}
 
 Expansion = Callable[[Any, Array], Any]
+
+
+class Training(NamedTuple):
+    """The state of the current step."""
+
+    streams: Mapping[int, Stream] = {}
+    """The chunks so far: classes under their number of rows, anything else under 0."""
+    method: str = "TIMESERIES"
+    columns: Any = None
+    eps: Any = EPS
+    """Machine epsilon of the dtype in which the data arrived."""
+    probes: Any = None
+    """The points that fix the outputs' signs."""
+    errors: Array | None = None
+    """The variance of each input column's rounding error."""
+
+    def __repr__(self) -> str:
+        return f"<sums so far, {self.method}>"
 
 
 class SFAHandle(Handle):
@@ -101,22 +119,6 @@ def common_fields(sfa_range: Any, ax_type: Any, reg_ct: Any) -> dict[str, Any]:
         "step": "init",
         "training": Training(),
     }
-
-
-def wanted_outputs(hdl: SFAHandle, span: Range, available: int) -> int:
-    """Return how many eigenvalues `kept_outputs` needs to see."""
-    return available if hdl.get("epsC") else range_slice(span).stop
-
-
-def kept_outputs(hdl: SFAHandle, span: Range, values: Array) -> slice:
-    """Apply ``epsC`` and then the range to ascending eigenvalues, shrinking ``sfa_range``."""
-    epsC = hdl.get("epsC")
-    dropped = int(np.count_nonzero(values <= epsC * values[-1])) if epsC else 0
-    if dropped == len(values):
-        raise ValueError(f"opts.epsC = {epsC:g} drops every output. Lower it.")
-    hdl.sfa_range = shrunk(span, "sfa_range", len(values) - dropped)
-    kept = range_slice(hdl.sfa_range)
-    return slice(dropped + kept.start, dropped + kept.stop)
 
 
 def require_trained(hdl: SFAHandle) -> None:
