@@ -163,3 +163,13 @@ def test_copy_groups_join_equal_rows_and_near_copies():
         for y in (None, specimen % 2):
             groups = copy_groups(rows.assign(kind=np.where(specimen % 3, "a", "b")), y)
             np.testing.assert_array_equal(groups[:, None] == groups, specimen[:, None] == specimen)
+
+
+def test_the_rows_of_a_rare_category_are_no_copies():
+    rng = np.random.default_rng(0)
+    shop, price = np.arange(840) % 30, rng.normal(size=840)
+    X = pd.DataFrame({"shop": [f"shop {i}" for i in shop], "price": price})
+    y = rng.normal(size=30)[shop] + 0.5 * price + rng.normal(0, 0.3, 840)
+    assert copy_groups(X[:240]) is None
+    assert SFARegressor().fit(X[:240], y[:240]).left_out_error_ < 0.4
+    assert SFAClassifier().fit(X[:240], y[:240] > 0).score(X[240:], y[240:] > 0) > 0.82

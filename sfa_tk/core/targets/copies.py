@@ -32,15 +32,19 @@ _DISTANCES = 1 << 22
 Neighbours = tuple[Array, Array]
 
 
-def near_copies(x: Array, codes: Array, source: Source, class_rows: Array) -> tuple[Array, Array]:
+def near_copies(
+    x: Array, codes: Array, source: Source, class_rows: Array, indicators: int
+) -> tuple[Array, Array]:
     """Pair rows of `x` with their near copies in `source`, and return both rows' numbers.
 
     The rows `x` are rows of `source`, sorted by their `codes`, and `class_rows` counts the rows
-    of each class in `source`. A row with copies is paired with itself too.
+    of each class in `source`. A row with copies is paired with itself too. The last `indicators`
+    columns do not count, since they would put a gap around the rows of any rare category.
     """
     with np.errstate(over="ignore", invalid="ignore"):
         deviations = x.std(axis=0)
         varying = (np.ptp(x, axis=0) > 0) & (deviations > 0)
+        varying[len(varying) - indicators :] = False
         scale = 1 / np.where(varying, deviations * np.sqrt(varying.sum()), np.inf)
     # The products are small, and BLAS's threads would spin on into the search that follows.
     with single_threaded():

@@ -187,7 +187,8 @@ def _probe(examples: Examples, sample: Sample, landmarks: Array) -> Probe:
     x = np.asarray(examples.source.take(rows[chosen]), dtype=np.float64)
     held = np.isin(keys, keys[rows[chosen]])
     if examples.groups is None and sample.independent() < (1 - _COPIES_SHOW) * len(sample.x):
-        held[near_copies(x, codes[chosen], examples.source, np.bincount(codes))[1]] = True
+        counts = np.bincount(codes)
+        held[near_copies(x, codes[chosen], examples.source, counts, examples.indicators)[1]] = True
     targets = indicators(codes[chosen], len(examples.labels.classes))
     targets = examples.source.targets[rows[chosen]] if sample.numeric else targets
     return Probe(x, LeaveOut(targets, weights[chosen]), held)

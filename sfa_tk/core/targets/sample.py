@@ -239,7 +239,11 @@ def draw_sample(examples: Examples, size: int) -> Sample:
     groups, grouped, alone = firsts[equals], examples.groups is not None, np.arange(len(x))
     if not grouped and _is_categorical(x):
         return Sample(x, codes, weights, alone, alone, False, True, population, values)
-    pairs = np.array(near_copies(x, codes, Source(x, "", codes=codes), np.bincount(codes)))
+    source = Source(x, "", codes=codes)
+    pairs = np.array(near_copies(x, codes, source, np.bincount(codes), examples.indicators))
+    # Copies also agree in their categories and gaps.
+    _, kinds = np.unique(x[:, x.shape[1] - examples.indicators :], axis=0, return_inverse=True)
+    pairs = pairs[:, kinds.flat[pairs[0]] == kinds.flat[pairs[1]]]
     if grouped:
         pairs = pairs[:, groups[pairs[0]] == groups[pairs[1]]]
     # Equal rows of different classes are no copies, but they leave together too.
