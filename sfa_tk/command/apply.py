@@ -4,7 +4,8 @@ from __future__ import annotations
 
 import sys
 from argparse import Namespace
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterator
 from contextlib import redirect_stdout
 from functools import partial
 from typing import Any
@@ -24,7 +25,7 @@ from sfa_tk.readers.driver import read_table
 from sfa_tk.readers.gaps import require_complete
 from sfa_tk.readers.labels import typed_labels
 from sfa_tk.readers.reading import Goal
-from sfa_tk.readers.table import Table
+from sfa_tk.readers.table import Table, tallied
 from sfa_tk.sfa.sfa_execute import sfa_execute
 from sfa_tk.sfm.sfm_execute import sfm_execute
 
@@ -76,6 +77,8 @@ def _results(args: Namespace, model: Any, notes: dict[str, Any]) -> Results:
         from sfa_tk.command.slow import slow_columns, slow_figure
 
         return partial(slow_columns, model, table), partial(slow_figure, model, table, notes)
+    if kind in ("SFAClassifier", "SFARegressor"):
+        say(*_unknown_categories(model, table))
     if kind == "SFAClassifier":
         return _classified(model, rows_of(table), written)
     if kind == "SFARegressor":
@@ -94,6 +97,14 @@ def _read(args: Namespace, notes: dict[str, Any], goal: Goal) -> Table:
         table = read_table(args.table, reading_of(args), goal, precedent_of(notes))
     say(*describe_log(table))
     return table
+
+
+def _unknown_categories(model: Any, table: Table) -> Iterator[str]:
+    """Name the categories that the model has not learnt, since they may be other spellings."""
+    for index in table.categories:
+        column, known = table.having(Role.FEATURE)[index], {"", *model.categories_.get(index, ())}
+        if new := Counter(text for text in table.words(column) if text not in known):
+            yield f"Not learnt for {column.name}, so taken as missing: {tallied(new)}"
 
 
 def _classified(model: Any, examples: Examples, written: list[str]) -> Results:

@@ -151,7 +151,7 @@ def find_labels(table: Table, in_rows: bool, classes: Collection[str]) -> None:
     Numbers at either end of a recording in a row are labels if they repeat as classes do, or, in a
     later file, if most are among the model's `classes`.
     """
-    free = [c for c in table.columns if c.role in (Role.UNUSED, Role.FEATURE)]
+    free = [c for c in table.columns if c.role in (Role.UNUSED, Role.FEATURE) and c.why != "empty"]
     named = [column for column in free if folded(column.name) in LABEL_NAMES]
     texts = [column for column in free if column.kind is Kind.TEXT and column.why != "remarks"]
     ends = [column for column in free if in_rows and column in (free[0], free[-1])]

@@ -44,6 +44,7 @@ def test_regress_reports_the_error_of_its_predictions(sfa_tk):
     new[["waste", "vat", "stir", "heat"]].to_csv("new.csv", index=False)
     printed, expected = sfa_tk("apply m.npz new.csv --out o.csv"), model.predict(new.iloc[:, :3])
     assert_allclose(pd.read_csv("o.csv").iloc[:, -2:], expected, rtol=1e-6)
+    assert "Not learnt for vat, so taken as missing: steel (20)\n" in printed
     error = np.mean((expected[:, 1] - new.waste) ** 2) ** 0.5
     assert printed.splitlines()[-1].split()[:3] == ["waste", "40", f"{error:.4g}"]
 
