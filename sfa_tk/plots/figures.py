@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import argparse
+import re
 from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, cast
@@ -11,6 +12,9 @@ from matplotlib.backends import backend_registry
 from matplotlib.backends.registry import BackendFilter
 from matplotlib.figure import Figure
 
+# Fonts have no glyphs for control characters, and SVG forbids most. A line break can be drawn.
+_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
 
 def new_figure(width: float, height: float) -> Figure:
     """Return a figure that pyplot does not hold on to, so that loops leak nothing."""
@@ -18,8 +22,8 @@ def new_figure(width: float, height: float) -> Figure:
 
 
 def plain(text: Any) -> str:
-    """Keep a user's text from being read as a formula."""
-    return str(text).replace("$", r"\$")
+    """Keep a user's text from being read as a formula, and write control characters as escapes."""
+    return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], str(text)).replace("$", r"\$")
 
 
 def show(figures: Iterable[Figure], block: bool = False) -> None:

@@ -1,6 +1,7 @@
 """The plots of opts.dographics."""
 
 import io
+from xml.etree import ElementTree
 
 import matplotlib
 import numpy as np
@@ -78,3 +79,12 @@ def test_labels_stay_text():
     for figure in (slowest, scatter, signals):
         svg = as_svg(figure)
         assert all(f">{name}<" in svg for name in names)
+
+
+def test_control_characters_in_labels_are_drawn_as_escapes():
+    figure = plot_signals([0, 1], {"red\x1b\nline": {"a\tb\x00": [0, 1]}})
+    assert figure.axes[0].get_title() == "red\\x1b\nline"
+    assert figure.axes[0].get_legend().get_texts()[0].get_text() == r"a\tb\x00"
+    svg = io.BytesIO()
+    figure.savefig(svg, format="svg")
+    assert ElementTree.fromstring(svg.getvalue()).tag.endswith("svg")
