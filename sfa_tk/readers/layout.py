@@ -135,11 +135,13 @@ def _value_positions(cells: list[str]) -> frozenset[int]:
 
 
 def _one_header(sheet: Sheet, headers: list[Row], positions: list[int]) -> Row:
-    """Return the last header, if those above it can be taken for titles or names of groups."""
+    """Return the header that tells the columns apart, beside titles, groups or formats."""
     if len(headers) > 1 and len(positions) > 2 and sheet.delimiter != " ":
-        number, cells = headers[-2]
-        if len({cells[i] for i in filled(cells)}) >= len(positions):
-            problem = f"this row and row {number} both look like headers. Keep one."
+        upper, lower = ([cells[i] for i in filled(cells)] for _, cells in headers[-2:])
+        if len(set(upper)) >= len(positions):
+            if len(set(lower)) < len(lower):
+                return headers[-2]
+            problem = f"this row and row {headers[-2][0]} both look like headers. Keep one."
             raise sheet.error(headers[-1][0], positions[0], problem)
     return headers[-1]
 

@@ -223,3 +223,27 @@ def test_a_collection_of_recordings_is_no_log(tmp_path):
     (tmp_path / "walks.ts").write_text("@data\n1,2,3:a\n")
     with pytest.raises(ValueError, match=r"holds recordings.*sfa-tk classify"):
         read_table(tmp_path / "walks.ts", Reading(), Goal.LOG)
+
+
+@pytest.mark.parametrize("below", ["Ticker,AAPL,AAPL\nDate,,\n", "20d,14n,14n\n"])
+def test_a_second_header_that_repeats_itself(read, below):
+    table = read("at,temp,flow\n" + below + log(at=HOURS).to_csv(index=False, header=False))
+    assert table.names == ["temp", "flow"]
+    assert_array_equal(table.times, HOURS)
+    assert_array_equal(table.x, X)
+
+
+@pytest.mark.parametrize(
+    ("rows", "goal", "options", "message"),
+    [
+        (log(a="x"), Goal.LOG, {"time": ["a"]}, "no time can be read from 'a'"),
+        (log(at=HOURS), Goal.LOG, {"ignore": ["temp", "flow"]}, "no column of measurements"),
+        (log(), Goal.LOG, {"decimal": ";"}, "must be '.' or ','"),
+        (log(a=""), Goal.CLASSES, {"label": ["a"]}, "no row has a label"),
+        (log(a="x", b="y"), Goal.CLASSES, {"label": ["a", "b"]}, "only one column of classes"),
+        (log(a="x"), Goal.CLASSES, {"sensor": ["a"]}, "only to logs"),
+    ],
+)
+def test_options_that_cannot_be_followed(read, rows, goal, options, message):
+    with pytest.raises(ValueError, match=message):
+        read(rows, goal, **options)
