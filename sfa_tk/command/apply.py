@@ -19,6 +19,7 @@ from sfa_tk.command.examples import Examples, recordings_of, rows_of
 from sfa_tk.command.inputs import describe_log, numbered, reading_of, with_ids
 from sfa_tk.command.models import kind_of, open_model, precedent_of, remembered
 from sfa_tk.command.outputs import Columns, Outputs, print_table
+from sfa_tk.core.inputs.categories import category_text
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.readers.columns import Role
 from sfa_tk.readers.driver import read_table
@@ -102,8 +103,9 @@ def _read(args: Namespace, notes: dict[str, Any], goal: Goal) -> Table:
 def _unknown_categories(model: Any, table: Table) -> Iterator[str]:
     """Name the categories that the model has not learnt, since they may be other spellings."""
     for index in table.categories:
-        column, known = table.having(Role.FEATURE)[index], {"", *model.categories_.get(index, ())}
-        if new := Counter(text for text in table.words(column) if text not in known):
+        column, known = table.having(Role.FEATURE)[index], {None, *model.categories_.get(index, ())}
+        counts = Counter(table.words(column))
+        if new := Counter({w: rows for w, rows in counts.items() if category_text(w) not in known}):
             yield f"Not learnt for {column.name}, so taken as missing: {tallied(new)}"
 
 

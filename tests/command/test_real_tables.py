@@ -116,3 +116,15 @@ def test_a_model_reads_later_files_as_it_read_the_first(sfa_tk):
     for words in ("-9999 in column 'heat'", "Missing cells (3)", "Error: 0.0% (0 of 39)"):
         assert words in printed
     assert "Missing" not in sfa_tk("apply m.npz new.tsv --out o.csv --missing none")
+
+
+def test_codes_and_truth_values_keep_their_meaning_in_another_spelling(sfa_tk):
+    table = BATCHES[["heat"]].assign(line=np.arange(40) % 3, lid=["TRUE", "FALSE"] * 20)
+    table.assign(gain=BATCHES.gain + table.line).to_csv("t.csv", index=False)
+    sfa_tk("regress t.csv --category line --folds 0 --save m.npz")
+    expected = printed_table(sfa_tk("apply m.npz t.csv")).predicted.astype(float)
+    table = table.assign(line=table.line.astype(float), lid=table.lid == "TRUE")
+    assert_allclose(load_model("m.npz").predict(table), expected, rtol=1e-6)
+    table.to_csv("new.csv", index=False)
+    assert "Not learnt" not in sfa_tk("apply m.npz new.csv --out o.csv")
+    assert_allclose(pd.read_csv("o.csv").predicted, expected, rtol=1e-6)

@@ -2,6 +2,7 @@
 
 from __future__ import annotations
 
+import re
 from collections import Counter
 from typing import Any
 
@@ -14,6 +15,7 @@ from sfa_tk.core.inputs.tables import as_real
 FEW_CATEGORIES, _LEAST_ROWS = 10, 3
 # Only this many of a column's most frequent categories are kept, since each becomes a column.
 _MOST_CATEGORIES = 250
+_WHOLE_FLOAT = re.compile(r"-?\d+\.0")
 
 # For the position of each column of categories, those that are in use.
 Categories = dict[int, list[str]]
@@ -42,7 +44,7 @@ def category_counts(x: Any) -> Counts:
         if place in declared or _is_text(cells):
             counts[place] = Counter()
             for cell, rows in Counter(cells).items():
-                if (text := _text(cell)) is not None:
+                if (text := category_text(cell)) is not None:
                     counts[place][text] += rows
     return counts
 
@@ -52,7 +54,7 @@ def _is_text(cells: list[Any]) -> bool:
         # Text among measurements is a slip, which the check of numbers will locate.
         return not any(isinstance(cell, float) and cell % 1 > 0 for cell in cells)
     # A column without any value may be one of text in other rows.
-    return all(_text(cell) is None for cell in cells)
+    return all(category_text(cell) is None for cell in cells)
 
 
 def merged_counts(first: Counts, second: Counts) -> Counts:
@@ -93,7 +95,7 @@ def numbered(categories: Categories, x: Any) -> Any:
         if place in categories:
             cells = np.asanyarray(column).tolist()
             numbers = {text: k for k, text in enumerate(categories[place])}
-            found = {cell: numbers.get(_text(cell) or "", np.nan) for cell in set(cells)}
+            found = {cell: numbers.get(category_text(cell) or "", np.nan) for cell in set(cells)}
             column = [found[cell] for cell in cells]
         columns.append(as_real(column, f"X[{label}]"))
     if not columns:
@@ -112,10 +114,17 @@ def _columns(x: Any, any_dtype: bool = False) -> list[tuple[str, Any]]:
     return [(f":, {j}", column) for j, column in enumerate(array.T)] if array.ndim == 2 else []
 
 
-def _text(cell: Any) -> str | None:
-    """Return the text of a category, or None if it is missing. 3.0 is "3", as beside a NaN."""
+def category_text(cell: Any) -> str | None:
+    """Return the text of a category, or None if it is missing.
+
+    What a file or a frame may spell in several ways gets one spelling: 3.0 and "3.0", as codes
+    become beside a NaN, are "3", and "TRUE" is "True".
+    """
     if cell is None or type(cell).__name__ == "NAType" or cell != cell:
         return None
     if isinstance(cell, (float, np.floating)) and cell.is_integer():
         return str(int(cell))
-    return (cell.decode() if isinstance(cell, bytes) else str(cell)) or None
+    text = cell.decode() if isinstance(cell, bytes) else str(cell)
+    if text.lower() in ("true", "false"):
+        return text.capitalize()
+    return (text[:-2] if _WHOLE_FLOAT.fullmatch(text) else text) or None
