@@ -184,3 +184,13 @@ def test_noise_seldom_displaces_the_principal_components():
 def test_enough_telling_components_are_taken_for_the_outputs(opts):
     res = classified(*by_sign(300, 1e-3), **opts)
     assert res.y.shape[1] == opts.get("sfa_range", 5) and res.errtst[0] < 0.15
+
+
+@pytest.mark.parametrize("seed", [1, 2])
+def test_indicators_of_categories_are_not_credited_twice(seed):
+    rng = np.random.default_rng(seed)
+    kind, usual = rng.integers(8, size=60 + TEST_ROWS), rng.integers(6, size=(8, 15))
+    shape = (len(kind), 15)
+    cells = np.where(rng.random(shape) < 0.85, usual[kind], rng.integers(6, size=shape))
+    x = np.eye(6)[cells].reshape(len(kind), -1)
+    assert classified(x, kind % 2).errtst[0] <= classified(x, kind % 2, pp_range=12).errtst[0]

@@ -95,6 +95,7 @@ DATA = {
     "a pump at rest just below zero": np.where(RARE, -1.3237, X[:, 0]),
     "a rare state": X[:, 0] + 1000 * RARE + np.cos(np.arange(len(X))) * RARE,
     "a rare state in whole numbers": np.round(X[:, 0] + 1000 * RARE),
+    "a flag with some imputed shares": np.where(X[:, 0] > 21, 1, RARE * X[:, 0] / 1000),
     "a rare flag": 100.0 * RARE,
     "a long tail": np.random.default_rng(0).lognormal(0, 2, len(X)),
     "a sensor at its limit": np.minimum(X[:, 0], 21),

@@ -84,7 +84,14 @@ def telling_components(
         held_out = _scores(values[:, 1::2], codes[1::2], len(scores))
         gains = np.where(chosen < given, gains, held_out)
     telling = gains > 0
-    wins = gains[telling].sum() > _CLEARLY * scores[: min(count, rank)].sum()
+    # A rare indicator is mostly constant, so what is left of it repeats the earlier components.
+    # No candidate may therefore add more than its own score. If its values all lie on one side of
+    # their median, its distances are its values, and that score has counted them twice.
+    own = W @ centred.T
+    own -= _medians(own)
+    two_sided = (own.min(axis=1) < 0) & (own.max(axis=1) > 0)
+    added = np.minimum(gains, scores[chosen] / np.where(two_sided, 1, 2))
+    wins = added[telling].sum() > _CLEARLY * scores[: min(count, rank)].sum()
     if not (wins and telling.any()):
         return white, 0
     return _whitened_in_order(W[np.argsort(~telling, kind="stable")], white), int(telling.sum())

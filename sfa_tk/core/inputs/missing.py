@@ -1,7 +1,7 @@
 """The one rule for marks of missing values, such as -9999: an exact value far from its column.
 
-No list of such numbers is consulted. Zero is never a mark, since machines rest there, and neither
-is a far state that varies from row to row.
+No list of such numbers is consulted. Zero and one are never marks, since they stand for off and on,
+and neither is a far state that varies from row to row.
 """
 
 from __future__ import annotations
@@ -219,7 +219,7 @@ def _far_values(column: int, values: Array, counts: Array, columns: int) -> list
     for first, last in _rests(values):
         beyond = np.maximum(values[first] - values, values - values[last])
         distances = beyond / (values[last] - values[first])
-        far = (values != 0) & (beyond > _OTHER_SIZE * np.abs(values))
+        far = (values != 0) & (values != 1) & (beyond > _OTHER_SIZE * np.abs(values))
         # A single value has no repeats to vouch for it, and any column could bring it by chance.
         far &= (counts > 1) | (distances > (_ODDS * columns) ** (1 / (last - first)))
         for side in (values < values[first], values > values[last]):
