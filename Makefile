@@ -8,7 +8,7 @@ BIN = .venv/bin
 IS_NEW_ENOUGH = -c 'import sys; sys.exit(sys.version_info < (3, 10))'
 
 .PHONY: demo test lint docs record test-oldest bench bench-peers bench-series bench-classifier \
-	bench-monitor bench-files bench-growth bench-recordings
+	bench-regressor bench-monitor bench-files bench-growth bench-recordings
 
 demo: .venv/base
 	$(BIN)/python demo/class_demo2.py
@@ -30,8 +30,8 @@ record: .venv/dev
 
 # Two benchmarks at once would slow each other.
 .NOTPARALLEL:
-bench: bench-peers bench-series bench-classifier bench-monitor bench-files bench-growth \
-	$(if $(DATA),bench-recordings)
+bench: bench-peers bench-series bench-classifier bench-regressor bench-monitor bench-files \
+	bench-growth $(if $(DATA),bench-recordings)
 
 bench-peers: .venv/peers .venv-mdp/installed
 	$(BIN)/python benchmarks/peers.py --mdp-python .venv-mdp/bin/python $(ARGS)
@@ -42,8 +42,14 @@ bench-series: .venv/peers
 
 bench-classifier: .venv/dev
 	$(BIN)/python benchmarks/classifier_speed.py $(if $(LETTERS),--letters $(LETTERS))
+	$(BIN)/python benchmarks/few_rows.py --only components
+
+bench-regressor: .venv/dev
+	$(if $(DATA),$(BIN)/python benchmarks/tables.py regression $(DATA)/regression)
+	$(BIN)/python benchmarks/tables.py large 500 2000
 
 bench-monitor: .venv/dev
+	$(BIN)/python benchmarks/monitor.py --only speed --rows 20000
 	$(BIN)/python benchmarks/monitor.py --only speed
 
 bench-files: .venv/dev

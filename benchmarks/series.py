@@ -36,6 +36,7 @@ def beside_deeptime(scale):
     batch = time_series(200_000 * scale, 10).reshape(-1, 50, 10)
     sequences, labels = list(batch), np.repeat(np.arange(len(batch)), 50)
     long = time_series(200_000 * scale, 4)
+    narrow = list(time_series(200_000 * scale, 8).reshape(-1, 50, 8))
     gappy = np.where(np.random.default_rng(0).random((len(long), 1)) < 0.01, np.nan, long)
 
     def embedded():
@@ -51,6 +52,10 @@ def beside_deeptime(scale):
         f"{many}, as a list": (partial(tica, sequences), partial(ours.fit, sequences)),
         f"{many}, as a 3-D array": (partial(tica, sequences), partial(ours.fit, batch)),
         f"{many}, with `groups`": (partial(tica, sequences), as_table),
+        f"{len(narrow):,} sequences of 50 × 8, lag 10": (
+            partial(tica, narrow, 10),
+            partial(SFA(4, lag=10).fit, narrow),
+        ),
         f"{len(long):,} × 4, nine delays": (embedded, partial(SFA(4, delays=9).fit, long)),
         f"{len(long):,} × 4, 1% gaps": (split_at_gaps, partial(ours.fit, gappy)),
         f"{len(long):,} × 4, lag 20": (partial(tica, long, 20), partial(SFA(4, lag=20).fit, long)),
@@ -96,7 +101,7 @@ def few_rows():
 
 if __name__ == "__main__":
     parser = argparse.ArgumentParser(description=__doc__.splitlines()[0])
-    parser.add_argument("--scale", type=int, default=1, help="use so many times the rows")
+    parser.add_argument("--scale", type=int, default=1, help="use this many times the rows")
     scale = parser.parse_args().scale
     beside_deeptime(scale)
     overheads(scale)

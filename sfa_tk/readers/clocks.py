@@ -60,6 +60,7 @@ class _Part(NamedTuple):
 
 _PARTS = (
     _Part("year", "month", 1, 12, (), "month|mm|mon?"),
+    _Part("year", "quarter", 1, 4, (), "quarter|qtr"),
     _Part("year", "day", 0, 367, (DAY,), "doy|day ?of ?year", whole=False),
     _Part("month", "day", 1, 31, (DAY,), "day|dd|dy"),
     _Part("count of days", "day", 0, np.inf, (DAY,), "day"),
@@ -256,9 +257,9 @@ class _Search:
                 near = near and (len(part.steps) < 2 or np.ptp(clock.ticks) > 0)
                 if not ((named or near or self.combining) and _fits(values, part)):
                     continue
-                if part.unit == "month":
+                if part.unit in ("month", "quarter"):
                     years = clock.columns[0].values if clock.columns else np.full(len(values), 1970)
-                    ticks = of_calendar(years, values)
+                    ticks = of_calendar(years, values if part.unit == "month" else 3 * values - 2)
                 else:
                     ticks = clock.ticks + of_digits(values - (part.unit == "day"), part.steps)
                 # "min" may be a minimum and "mm" the rain, so a short name needs more evidence.
@@ -282,7 +283,7 @@ class _Search:
     def _is_credible(self, clock: _Clock) -> bool:
         # Outside a log, a year or a month is a feature like any other.
         is_log = self.table.goal is Goal.LOG or self.given
-        if not clock.columns or (clock.unit in ("year", "month") and not is_log):
+        if not clock.columns or (clock.unit in ("year", "quarter", "month") and not is_log):
             return False
         if clock.vouched or clock.unit == "year":
             return clock.vouched
@@ -291,8 +292,8 @@ class _Search:
         return is_steady and self._evenness(clock.ticks) > _EVEN
 
     def _is_clock_like(self, values: Array) -> bool:
-        shuffled_log = self.table.goal is Goal.LOG and self._evenness(values) > _EVEN
-        return shuffled_log or runs(self._steps(values))
+        shuffled = self.table.goal in SEQUENCES and self._evenness(values) > _EVEN
+        return shuffled or runs(self._steps(values))
 
     def _is_unnamed_clock(self, column: Column) -> bool:
         """Tell whether plain numbers rise like a clock, and are more than row numbers."""

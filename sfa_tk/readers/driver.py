@@ -102,7 +102,11 @@ def _open(path: Path, reading: Reading, goal: Goal, precedent: Precedent | None)
         )
 
     sheet = open_sheet(path, reading, goal, precedent.sheet if precedent else None)
-    table = Table(sheet, sheet.layout or find_layout(sheet, is_header), goal)
+    layout = sheet.layout or find_layout(sheet, is_header)
+    if goal is Goal.ROWS and not (layout.names or precedent or reading.strict):
+        # Recordings in rows are padded with empty cells, which any later row may fill.
+        layout = layout._replace(positions=[*range(layout.positions[0], layout.width)])
+    table = Table(sheet, layout, goal)
     _require_clear_start(table)
     return table
 
