@@ -42,7 +42,8 @@ def run(args: Namespace) -> None:
     say(*describe_log(log))
     if max(args.lag, args.delays, args.degree) >= len(log.x):
         raise ValueError(
-            f"--lag, --delays and --degree must be below the {len(log.x):,} rows of the log."
+            f"--lag, --delays and --degree must be below the {counted(len(log.x), 'row')} of the "
+            "log."
         )
     model = _fit(args, log)
     name_columns(model, log.precedent().names)
@@ -76,9 +77,10 @@ def _fit(args: Namespace, log: Table) -> SFA:
 def _usage(model: SFA, log: Table) -> list[str]:
     count, pairs = len(log.x), model.n_pairs_used_
     lines = [f"Rows used: {model.n_samples_used_:,} of {count:,}, in {counted(pairs, 'pair')}"]
-    if pairs < _FEW_PAIRS * count:
+    possible = count - model.lag - model.delays
+    if pairs < _FEW_PAIRS * possible:
         worst = int(np.argmax(model.n_missing_))
-        if 4 * model.n_missing_[worst] > count - pairs:
+        if 4 * (model.delays + 1) * model.n_missing_.sum() > possible - pairs:
             missing = counted(model.n_missing_[worst], "row")
             lines[0] += f". The most gaps are in {log.names[worst]}: {missing}"
         elif log.times is not None:

@@ -128,3 +128,14 @@ def test_codes_and_truth_values_keep_their_meaning_in_another_spelling(sfa_tk):
     table.to_csv("new.csv", index=False)
     assert "Not learnt" not in sfa_tk("apply m.npz new.csv --out o.csv")
     assert_allclose(pd.read_csv("o.csv").predicted, expected, rtol=1e-6)
+
+
+def test_slow_blames_the_clock_only_for_absent_rows(sfa_tk):
+    log = pd.DataFrame(np.random.default_rng(0).normal(size=(200, 6))).add_prefix("x")
+    log.index = pd.date_range("2024", periods=200, name="time")
+    log.to_csv("whole.csv")
+    log[np.arange(200) % 5 > 0].to_csv("absent.csv")
+    log.mask(np.arange(1200).reshape(200, 6) % 49 == 0).to_csv("gaps.csv")
+    assert "usual interval" in sfa_tk("slow absent.csv")
+    assert "usual interval" not in sfa_tk("slow whole.csv --delays 25")
+    assert "The most gaps are in x0" in sfa_tk("slow gaps.csv")

@@ -173,3 +173,9 @@ def test_the_rows_of_a_rare_category_are_no_copies():
     assert copy_groups(X[:240]) is None
     assert SFARegressor().fit(X[:240], y[:240]).left_out_error_ < 0.4
     assert SFAClassifier().fit(X[:240], y[:240] > 0).score(X[240:], y[240:] > 0) > 0.82
+
+
+def test_a_table_in_which_only_one_row_differs():
+    X = pd.DataFrame({"rare": [1.0] + [np.nan] * 63})
+    for y in np.random.default_rng(0).normal(size=(5, 64)):
+        np.testing.assert_allclose(SFARegressor().fit(X, y).predict(X[1:]), y.mean(), atol=0.1)

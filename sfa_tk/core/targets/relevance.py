@@ -81,7 +81,8 @@ def _stretched(kernel: Kernel, sample: Sample, shrinkage: float, rotate: bool) -
         space, gram = kernel.on_landmarks(sample.x)
         weights = ridge_weights(gram.copy(), rows, shrinkage)[0]
         gradients = kernel.gradients(space.points, gram, weights) * rows.roots
-        if not gradients.any():
+        # Among equal rows the gradients are rounding errors, which must not be stretched.
+        if not (gradients.any() and np.ptp(sample.x, axis=0).any()):
             break
         scaling = kernel.scaling
         if rotate:
