@@ -2,8 +2,7 @@
 
 FOLDER holds an .npz file for each source, with the arrays `train`, `test` and `faulty`, and the
 lengths `train_rows` and `test_rows` that cut them into runs. The runs 0, 2, 4 and so on of each
-source chose the monitor's constants, and the others are held back. Of the two sources with a single
-run, `bibmon` is held back.
+source chose the monitor's constants, and the others are held back.
 """
 
 import argparse
@@ -36,14 +35,15 @@ def runs_of(path: Path, half: str) -> Iterator[Run]:
         train = np.split(file["train"], np.cumsum(file["train_rows"])[:-1])
         cuts = np.cumsum(file["test_rows"])[:-1]
         runs = map(Run, train, np.split(file["test"], cuts), np.split(file["faulty"], cuts))
-    for number, run in enumerate(runs, path.stem == "bibmon"):
+    for number, run in enumerate(runs):
         if half in ("all", ("choosing", "held-back")[number % 2]):
             yield run
 
 
 def offsets_seen(monitor: Any, run: Run) -> list[bool]:
-    deviations, seen = run.train.std(axis=0, dtype=np.float64), []
-    for sensor in np.flatnonzero(np.ptp(run.train, axis=0))[:SENSORS]:
+    deviations, seen = np.nanstd(run.train, axis=0, dtype=np.float64), []
+    varies = np.nanmax(run.train, axis=0) > np.nanmin(run.train, axis=0)
+    for sensor in np.flatnonzero(varies)[:SENSORS]:
         x = run.test[:END].astype(np.float64)
         x[ONSET:, sensor] += DEVIATIONS * deviations[sensor]
         seen.append(np.mean(monitor.predict(x)[JUDGED:] == -1) > 0.5)

@@ -28,11 +28,11 @@ from sfa_tk.core.inputs.times import time_index
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.monitor import diagnosis
 from sfa_tk.core.monitor.episodes import Episode, episodes
+from sfa_tk.core.monitor.fitting import fit_monitor
 from sfa_tk.core.monitor.memory import FORGOTTEN
 from sfa_tk.core.monitor.model import STATISTICS, Monitor, State
 from sfa_tk.core.monitor.normal_rows import NormalRows, normal_rows, windows_needed
 from sfa_tk.core.monitor.report import Report
-from sfa_tk.core.monitor.train import train
 from sfa_tk.core.monitor.watch import Watched, advance, watch, watch_on_threads
 from sfa_tk.core.runtime.threads import lock_of
 from sfa_tk.estimators.base import BaseEstimator, OutlierMixin
@@ -392,14 +392,15 @@ class SFAMonitor(OutlierMixin, BaseEstimator):
                 draft._timeline, source, _ = Timeline().arranged(source)
                 needed = windows_needed(source.columns, rate)
                 draft._normal = normal_rows(source, draft._timeline, needed, names)
-                draft._model = train(draft._normal, rate)
+                draft._model = fit_monitor(draft._normal, rate)
                 draft._state = State.fresh(draft._model)
                 draft.sensor_names_ = names or [f"x{i}" for i in range(source.columns)]
             else:
                 timeline, source, _ = self._timeline.aligned(source)
                 source = diagnosis.with_shelved_filled(self._model, source, timeline.interval)
                 draft._normal = earlier.joined(normal_rows(source, timeline, 1, names))
-                draft._model = train(draft._normal, rate)._replace(shelved=self._model.shelved)
+                refitted = fit_monitor(draft._normal, rate)
+                draft._model = refitted._replace(shelved=self._model.shelved)
                 draft._state = self._state._replace(memory=np.zeros(len(draft._model.gains)))
             draft.n_samples_used_ = int(np.count_nonzero(draft._normal.weights))
             draft.time_step_, draft.offset_ = draft._timeline.time_step, -1.0

@@ -114,9 +114,23 @@ def test_a_weight_of_zero_leaves_a_row_out(new):
     assert_allclose(means[0], np.average(new, axis=0, weights=weights), atol=0.01)
 
 
-def test_weights_that_leave_only_the_last_rows(new):
-    monitor = SFAMonitor().fit(new[:1000], sample_weight=np.where(np.arange(1000) < 820, 1e-9, 1))
-    assert alarm_rate(monitor, new[1000:]) < 0.02
+def test_weights_that_leave_only_the_last_rows():
+    weights, rates = np.where(np.arange(1000) < 820, 1e-9, 1), []
+    # False alarms come in runs, so the rate holds only as a mean over several fits.
+    for x in [plant(4000)[1000:], *(plant(3000, seed=seed) for seed in range(1, 6))]:
+        monitor = SFAMonitor().fit(x[:1000], sample_weight=weights)
+        rates.append(alarm_rate(monitor, x[1000:]))
+        assert alarm_rate(monitor, x[1000:] + 10 * x[:, 0].std() * np.eye(6)[0]) > 0.9
+    assert np.mean(rates) < 0.01
+
+
+def test_rows_that_are_blanked_on_purpose_raise_no_warning(monitor, new):
+    rows, before = new[:300].copy(), monitor.n_samples_used_
+    rows[100:] = np.nan
+    assert monitor.partial_fit(rows).n_samples_used_ == before + 98
+    rows[100:, 1:] = new[100:300, 1:]
+    with pytest.warns(UserWarning, match="missing in 200 rows"):
+        monitor.partial_fit(rows)
 
 
 def test_a_reused_buffer_and_a_refused_row_change_nothing(monitor, new):
@@ -177,8 +191,7 @@ def test_gaps_times_groups_and_lists_agree(new):
     x, kept = new[:1500], np.arange(1500) % 500 < 190
     pieces, times = np.split(x[kept], 3), np.flatnonzero(kept)
     holed = np.where(kept[:, None], x, np.nan)
-    with pytest.warns(UserWarning, match="missing in 930 rows"):
-        expected = SFAMonitor().fit(holed)
+    expected = SFAMonitor().fit(holed)
     scores = expected.score_samples(holed)[kept]
     interleaved = np.argsort(times % 500, kind="stable")
     for X, marks, order in [

@@ -61,6 +61,14 @@ def test_a_switch_that_moved_in_one_fold_may_move_again():
     assert alarm_rate(SFAMonitor().fit(x[:700]), x[700:]) < 0.015
 
 
+def test_a_plant_that_keeps_changing_gets_wider_limits():
+    x = plant(2400, 12)
+    for sensor in range(5):
+        x[400 * sensor + 100 : 400 * sensor + 300, sensor] += 80 * np.hanning(200)
+    x[2000:, 5] += 3 * np.hanning(400)
+    assert alarm_rate(SFAMonitor().fit(x[:2000]), x[2000:]) < 0.01
+
+
 def test_a_lone_switch_does_not_alarm_by_rounding():
     x = np.tile([0.1, 0.7], 200)[:, None]
     assert alarm_rate(SFAMonitor().fit(x), x) == 0

@@ -19,9 +19,11 @@ from sfa_tk.core.monitor.watch import blocks
 
 # A measure's high quantile is the one that this share of the false alarm rate lies beyond.
 _SHARE = 0.1
-# The common factor that sets the rate is at most 1.45. More would mean that the stretches differ
+# The common factor that sets the rate is at most 2. More would mean that the stretches differ
 # from each other, and no limit could both hold the rate and see a fault.
-_WIDEST = 1.45
+_WIDEST = 2.0
+# Accepted rows get a wider margin, because a process that has changed seldom settles at once.
+_UNSETTLED = 1.75
 # The means of short stretches are not independent. They get a degree of freedom for each 100 rows.
 _ROWS_PER_FREEDOM = 100
 # The measures are of the order of 1. Far below that they are rounding error.
@@ -41,8 +43,8 @@ def held_out_limits(
     factor is what the stretches would need, each under the quantiles of the others. It is common
     to all measures, but at most 1 for the sums, which alone notice a short event.
 
-    The limit is then widened for slow changes. Each stretch's mean is one value of those, so the
-    mean of a new stretch follows Student's t.
+    That margin is at least what slow changes need. Each stretch's mean is one value of those, so
+    the mean of a new stretch follows Student's t.
 
     Parameters
     ----------
@@ -81,24 +83,22 @@ def held_out_limits(
         ratios = (own - medians[:, None]) / reach(tops[:i] + tops[i + 1 :])[:, None]
         needed.append(np.where(ratios[:RELATION].max(axis=0) > 1, _WIDEST, ratios.max(axis=0)))
     factor = np.clip(np.quantile(np.concatenate(needed), 1 - rate), 0, _WIDEST)
-    # Rows that would hold few alarms have not shown the tail. That of the sums, which are not
-    # compressed, may be the longer one.
-    tail = 1 + 1 / (rate * span)
-    factors = np.full(len(medians), factor * math.sqrt(tail))
-    factors[:RELATION] = min(factor, 1) * tail
+    factors = np.full(len(medians), factor)
+    # Rows that would hold few alarms have not shown the tail of the sums. Unlike the channels,
+    # they are neither compressed nor averaged.
+    factors[:RELATION] = min(factor, 1) * (1 + 1 / (rate * span))
 
-    # Each accepted batch must lie within the limits, however few its rows are. It gets a wider
-    # margin than the first rows, because a process that has changed seldom settles at once.
+    # Each accepted batch must lie within the limits, however few its rows are.
     distances = reach(tops)
     for own in _measures(accepted)[0] if accepted else ():
         quantiles = np.quantile(own, 1 - _SHARE * rate, axis=1, method="higher")
-        distances = np.maximum(distances, _WIDEST * (quantiles - medians))
+        distances = np.maximum(distances, _UNSETTLED * (quantiles - medians))
 
     freedom = np.clip(span / _ROWS_PER_FREEDOM, 2, len(stretches) - 1)
     # Few sensors can each have a larger share of the rate.
     share = max(_SHARE, 2 / (2 + sensors))
-    unseen = stdtrit(freedom, share * rate) * np.sqrt(at_least_typical(wander))
-    return np.maximum(np.hypot(medians + factors * distances, unseen), _LOWEST)
+    slow = -stdtrit(freedom, share * rate) * np.sqrt(at_least_typical(wander))
+    return np.maximum(medians + np.maximum(factors * distances, slow), _LOWEST)
 
 
 def _measures(trials: list[Trial]) -> tuple[list[Array], Array]:

@@ -99,7 +99,9 @@ def normal_rows(
                 f"sequence. X has {len(source)} samples, which count as "
                 f"{count and count + WINDOW - 1}. {loss or 'Pass more normal rows.'}"
             )
-        if loss:
+        # Rows without any value, like those of weight zero, are left out on purpose.
+        blank = [np.isnan(source.x[rows]).all(axis=1) for rows in blocks(*source.x.shape)]
+        if loss and count < np.count_nonzero(weights[~np.concatenate(blank)]) / 2:
             warnings.warn(loss, stacklevel=5)
 
     known, counts = np.full(source.columns, np.nan), np.zeros((1, source.columns))

@@ -42,7 +42,7 @@ _ROUNDING_MARGIN, _LEAST_BREAK = 10, 1e-4
 _SINGLE_EPS, _ZERO = float(np.finfo(np.float32).eps), 1e-30
 
 
-def train(normal: NormalRows, rate: float) -> Monitor:
+def fit_monitor(normal: NormalRows, rate: float) -> Monitor:
     """Fit a monitor to normal rows.
 
     Parameters
@@ -74,10 +74,14 @@ def train(normal: NormalRows, rate: float) -> Monitor:
     whole = reduce(Moments.merge, parts)
     process = learn_process(whole)
     process = process._replace(surprise=learn_process(whole, noise=_FILL_NOISE).surprise)
-    others = (reduce(Moments.merge, parts[:i] + parts[i + 1 :]) for i in range(_STRETCHES))
+    others = [reduce(Moments.merge, parts[:i] + parts[i + 1 :]) for i in range(_STRETCHES)]
+    apart = [*map(_is_another_state, parts, others)]
+    # An excursion must not lift every limit. But if most stretches bring a new state, so will the
+    # rows to come. And rows with next to no weight give no model.
+    rare = 2 * sum(apart) < _STRETCHES
     models = [
-        process if _is_another_state(own, rest) else learn_process(rest, process.slow)
-        for own, rest in zip(parts, others)
+        process if (rare and is_apart) or rest.n < 2 else learn_process(rest, process.slow)
+        for is_apart, rest in zip(apart, others)
     ]
     held_out = [(model, windows_of(rows, own)) for model, own in zip(models, stretches)]
     _, *batches = np.split(ends, np.flatnonzero(np.diff(normal.batches[ends])) + 1)
@@ -98,14 +102,9 @@ def _moments(x: Table, weights: Array) -> Moments:
 
 
 def _is_another_state(stretch: Moments, others: Moments) -> bool:
-    """Tell whether some sensor lies far outside all that the other stretches show.
-
-    Their model would fail there in every sensor, and lift every limit. So would one of rows with
-    next to no weight.
-    """
+    """Tell whether some sensor lies so far outside the other stretches that their model fails."""
     squares = stretch.scatter.diagonal() + stretch.n * (stretch.mean - others.mean) ** 2
-    outside = squares * others.n > _ANOTHER**2 * stretch.n * others.scatter.diagonal()
-    return bool(outside.any() or others.n < 2)
+    return bool(np.any(squares * others.n > _ANOTHER**2 * stretch.n * others.scatter.diagonal()))
 
 
 def _counters(steps: Array) -> Array:
