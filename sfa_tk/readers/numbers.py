@@ -16,6 +16,7 @@ from sfa_tk.readers.cells import NO_VALUE, is_missing, is_number, is_quantity, i
 from sfa_tk.readers.sheet import SAMPLE_ROWS, Layout, Sheet, as_text
 
 _OTHER_MARK = {".": ",", ",": "."}
+_TRUTHS = {"false": 0.0, "true": 1.0}
 _MARK_NAMES = {".": "point", ",": "comma"}
 _MAY_BE_THOUSANDS = re.compile(r"\s*[-+−]?[1-9]\d{0,2}[.,]\d{3}\s*")
 _WITH_THOUSANDS = {
@@ -86,7 +87,7 @@ def as_numbers(cells: list[Any], decimal: str, thousands: bool) -> Array:
             return float(with_points(text))
         if (thousands or not is_number(text)) and _WITH_THOUSANDS[decimal].fullmatch(text):
             return float(with_points(re.sub(rf"[^-−\d{decimal}]", "", text)))
-        return math.nan if is_missing(text) else math.inf
+        return math.nan if is_missing(text) else _TRUTHS.get(text.lower(), math.inf)
 
     return np.array([*map(number, cells)], dtype=np.float64)
 

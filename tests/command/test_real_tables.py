@@ -139,3 +139,11 @@ def test_slow_blames_the_clock_only_for_absent_rows(sfa_tk):
     assert "usual interval" in sfa_tk("slow absent.csv")
     assert "usual interval" not in sfa_tk("slow whole.csv --delays 25")
     assert "The most gaps are in x0" in sfa_tk("slow gaps.csv")
+
+
+def test_a_model_of_booleans_from_python_reads_them_in_a_file(sfa_tk):
+    table = BATCHES[["heat"]].assign(oak=BATCHES.vat == "oak")
+    save_model(model := SFARegressor().fit(table, BATCHES.gain), "m.npz")
+    table.to_csv("t.csv", index=False)
+    predicted = printed_table(sfa_tk("apply m.npz t.csv")).predicted.astype(float)
+    assert_allclose(predicted, model.predict(table), rtol=1e-6)

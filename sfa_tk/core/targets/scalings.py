@@ -168,7 +168,7 @@ def _compressed(sample: Sample, varying: Array, indicators: int) -> list[Scaling
     else:
         from scipy.special import chdtri
 
-        # Among so many columns, chance relevance would fool the leave-one-out error. So only what
+        # Among this many columns, chance relevance would fool the leave-one-out error. So only what
         # exceeds the best of as many columns of noise counts (Bonferroni's bound).
         chance, certain = chdtri(classes - 1, np.array([_BY_CHANCE, _BEYOND_DOUBT]) / columns)
         if explained.max() <= certain:
