@@ -20,9 +20,8 @@ from sfa_tk.core.inputs.tables import as_matrix, require_finite
 from sfa_tk.core.inputs.times import as_groups, as_weights
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.estimators.base import BaseEstimator, ClassifierMixin, MetaEstimatorMixin
-from sfa_tk.estimators.seeds import seeded_generator
 from sfa_tk.estimators.targets import checked_labels, weighted_labels
-from sfa_tk.estimators.validation import check_columns, checked_table, is_dask
+from sfa_tk.estimators.validation import check_columns, checked_table, is_dask, seeded_generator
 
 
 def _inner_has(method: str) -> Callable[[Any], bool]:

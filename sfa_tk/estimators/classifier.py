@@ -14,8 +14,7 @@ from sfa_tk.core.engine.monomials import MAX_EXPANDED_DIM
 from sfa_tk.core.inputs.labels import Labels
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array, Table
-from sfa_tk.core.targets.classifier import Classifier
-from sfa_tk.core.targets.readout import read_out
+from sfa_tk.core.targets.readout import Classifier, read_out
 from sfa_tk.core.targets.sample import Examples
 from sfa_tk.core.targets.train import KernelChoice, fit_targets
 from sfa_tk.estimators.base import (

@@ -16,9 +16,8 @@ from sfa_tk.core.inputs.labels import encode
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array, Subset
 from sfa_tk.estimators.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
-from sfa_tk.estimators.seeds import seeded_generator
 from sfa_tk.estimators.targets import checked_labels, weighted_labels
-from sfa_tk.estimators.validation import checked_table
+from sfa_tk.estimators.validation import checked_table, seeded_generator
 
 
 class SpaceFolding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstimator):

@@ -10,8 +10,10 @@ import warnings
 from typing import Any
 
 import numpy as np
+from sklearn.utils import check_random_state
 from sklearn.utils.validation import check_array
 
+from sfa_tk.core.inputs.checks import as_generator
 from sfa_tk.core.inputs.frames import column_labels, column_names, column_order, is_frame
 from sfa_tk.core.inputs.tables import as_real, as_table, reordered
 from sfa_tk.core.inputs.views import Table
@@ -134,3 +136,10 @@ def _all_text(labels: list[Any] | None) -> bool:
 def _warn(estimator: Any, what: str, how: str) -> None:
     message = f"X {what}, but {type(estimator).__name__} was fitted {how} feature names"
     warnings.warn(message, stacklevel=5)
+
+
+def seeded_generator(seed: Any) -> np.random.Generator:
+    """Return the generator for a whole number, a generator, a RandomState or None."""
+    if seed is None or isinstance(seed, np.random.RandomState):
+        seed = check_random_state(seed).randint(2**31 - 1)
+    return as_generator(seed, "random_state")

@@ -6,8 +6,8 @@ from typing import Any
 
 import numpy as np
 
-from sfa_tk.core.targets.classifier import Classifier, Rule
 from sfa_tk.core.targets.encoding import Encoding
+from sfa_tk.core.targets.readout import Classifier, Rule
 from sfa_tk.core.targets.train import KernelChoice
 from sfa_tk.files import schema as s
 from sfa_tk.files.estimators import Kind

@@ -13,8 +13,7 @@ from numpy.typing import ArrayLike
 from sfa_tk.core.inputs.labels import Labels, as_labels, encode, require_same_kind
 from sfa_tk.core.inputs.tables import as_matrix, as_table
 from sfa_tk.core.inputs.views import Array, Table
-from sfa_tk.plots.clouds import class_legend, scatter_classes, thinned
-from sfa_tk.plots.figures import new_figure, plain
+from sfa_tk.plots.figures import class_legend, new_figure, plain, scatter_classes, thinned
 
 _MAX_PANELS = 12
 _MAX_TICKS = 30

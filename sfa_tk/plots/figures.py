@@ -1,16 +1,21 @@
-"""Making, saving and showing figures."""
+"""What the plots share: making and showing figures, and points coloured by class."""
 
 from __future__ import annotations
 
 import argparse
 import re
 from collections.abc import Iterable, Mapping
+from itertools import cycle
 from pathlib import Path
 from typing import Any, cast
 
+from matplotlib.axes import Axes
 from matplotlib.backends import backend_registry
 from matplotlib.backends.registry import BackendFilter
 from matplotlib.figure import Figure
+
+from sfa_tk.core.inputs.labels import Labels
+from sfa_tk.core.inputs.views import Array, Table
 
 # Fonts have no glyphs for control characters, and SVG forbids most. A line break can be drawn.
 _CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -62,3 +67,34 @@ def demo_parser(description: str) -> argparse.ArgumentParser:
     )
     parser.add_argument("--save", metavar="DIR", help="save the figures instead of showing them")
     return parser
+
+
+# More points would only hide one another.
+MAX_POINTS = 5000
+_MAX_LEGEND = 48
+
+
+def thinned(labels: Labels) -> list[Array]:
+    """Return each class's row numbers, or an even selection if there are very many."""
+    step = 1 + len(labels.codes) // MAX_POINTS
+    return [rows[::step] for rows in labels.members()]
+
+
+def scatter_classes(axes: Axes, points: Table, labels: Labels) -> list[Any]:
+    """Draw the first two columns, or a single column against the row number."""
+    clouds = []
+    for rows, marker in zip(thinned(labels), cycle("o^sDvP*")):
+        chosen = points[rows]
+        pair = chosen.T[:2] if chosen.shape[1] > 1 else (rows + 1, chosen[:, 0])
+        clouds.append(axes.scatter(pair[0], pair[1], s=20, marker=marker, alpha=0.6, linewidths=0))
+    return clouds
+
+
+def class_legend(figure: Figure, clouds: list[Any], labels: Labels) -> None:
+    """Name the classes beside the figure."""
+    names = [plain(label) for label in labels.classes[:_MAX_LEGEND]]
+    title = "class" if len(names) == len(clouds) else f"first {len(names)} classes"
+    columns = 1 + (len(names) - 1) // 16
+    figure.legend(
+        clouds[: len(names)], names, title=title, loc="outside right center", ncols=columns
+    )

@@ -13,8 +13,7 @@ from sfa_tk.core.inputs.labels import as_labels, encode
 from sfa_tk.core.inputs.tables import as_matrix
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.matlab.handle import matching_table
-from sfa_tk.plots.clouds import class_legend, scatter_classes
-from sfa_tk.plots.figures import new_figure, plain
+from sfa_tk.plots.figures import class_legend, new_figure, plain, scatter_classes
 from sfa_tk.sfm.private.model import as_model
 from sfa_tk.sfm.sfm_execute import sfm_execute
 

@@ -16,8 +16,7 @@ from sfa_tk.core.inputs.tables import as_matrix
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.recordings.resampling import stacked
 from sfa_tk.core.recordings.virtual import as_spatial, with_virtual_patterns
-from sfa_tk.plots.clouds import class_legend, scatter_classes
-from sfa_tk.plots.figures import new_figure, plain
+from sfa_tk.plots.figures import class_legend, new_figure, plain, scatter_classes
 
 # More panels would be too small to read, and more channels would repeat the colours.
 _MAX_CLASSES, _PANELS_ACROSS, _MAX_CHANNELS = 30, 5, 10

@@ -12,7 +12,7 @@ from sfa_tk.core.inputs.tables import row_blocks
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.recordings.aspects import DISTANCES, Aspects, Describer, distances
 from sfa_tk.core.runtime.threads import single_threaded
-from sfa_tk.core.targets.classifier import Classifier, softmax
+from sfa_tk.core.targets.readout import Classifier, softmax
 
 
 class RecordingKernel(NamedTuple):
