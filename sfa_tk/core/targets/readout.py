@@ -1,4 +1,4 @@
-"""From class scores to slow features and to class probabilities, and the classifier that holds both."""
+"""From class scores to slow features and probabilities, and the classifier that gives both."""
 
 from __future__ import annotations
 
