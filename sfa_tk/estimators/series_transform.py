@@ -6,6 +6,7 @@ from functools import partial
 from typing import Any, overload
 
 import numpy as np
+from sklearn import get_config
 
 from sfa_tk.core.engine.feature_map import FeatureMap
 from sfa_tk.core.engine.timeline import Timeline, ages
@@ -42,7 +43,7 @@ class OneTable(TransformerMixin):
             # An index that leaves no output is ignored, as it is in the fit.
             steps = steps_between(source, None, 2)
         if len(source) <= timeline.history:
-            source = source.copied()  # Dask cannot overlap so few rows.
+            source = source.copied()  # Dask cannot overlap fewer rows than the delays span.
         if is_dask(source.x):
             function = partial(_block_outputs, model, timeline)
             y = with_neighbours(function, source.x, steps, timeline.history, len(model.weights))
@@ -55,6 +56,7 @@ class EachSequence:
     """Splits a list before that wrapper sees it, since the wrapper expects one table."""
 
     n_components_: int
+    _model: FeatureMap
     _timeline: Timeline
 
     @overload
@@ -80,6 +82,8 @@ class EachSequence:
         ndarray of shape (n_samples, n_components_)
             A lazy Dask array for a Dask array, a list for a list, and 3-D for a 3-D array.
         """
+        if type(X) is np.ndarray and self._needs_no_care(X):
+            return self._model.apply(X, "X", gaps=True)
         one = super().transform  # type: ignore[misc]
         if not is_sequences(X):
             y, history = one(X, times=times, groups=groups), self._timeline.history
@@ -94,6 +98,18 @@ class EachSequence:
             for x, own in each_sequence(X, times, groups)
         ]
         return outputs if isinstance(X, (list, tuple)) else np.stack(outputs)
+
+    def _needs_no_care(self, X: Array) -> bool:
+        """Tell whether the model can take `X` as it is, which halves the time for one row."""
+        state = self.__dict__
+        return (
+            "_model" in state
+            and X.shape == (1, state["n_features_in_"])
+            and X.dtype.kind == "f"
+            and not (state["_timeline"].delays or len(state["missing_marks_"]))
+            and not ("feature_names_in_" in state or "_sklearn_output_config" in state)
+            and get_config()["transform_output"] == "default"
+        )
 
     def fit_transform(self: Any, X: Any, y: Any = None, **fit_params: Any) -> Array:
         """Fit to `X`, then transform it. The keywords are those of `fit`."""

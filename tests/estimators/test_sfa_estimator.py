@@ -3,6 +3,7 @@ import pickle
 import numpy as np
 import pandas as pd
 import pytest
+import sklearn
 from naive import assert_same_up_to_sign, assert_white, have_partners, signal, slow_features
 from numpy.testing import assert_allclose, assert_array_equal
 from sklearn.decomposition import PCA
@@ -62,6 +63,18 @@ def test_n_pca_is_pca_first(degree):
     x = signal(2000, 6)
     expected = slow_features([PCA(3).fit_transform(x)], degree)[1]
     assert_same_up_to_sign(SFA(degree=degree, n_pca=3).fit_transform(x), expected)
+
+
+def test_one_row_is_treated_like_many():
+    x = signal(200, 3)
+    model = SFA(2).fit(x)
+    assert_allclose(model.transform(x[:1]), model.transform(x)[:1])
+    assert np.isnan(SFA(2, missing_values=x[0, 0]).fit(x).transform(x[:1])).all()
+    with sklearn.config_context(transform_output="pandas"):
+        assert list(model.transform(x[:1])) == ["sfa0", "sfa1"]
+    assert list(model.set_output(transform="pandas").transform(x[:1])) == ["sfa0", "sfa1"]
+    with pytest.raises(ValueError, match="an output needs 2"):
+        SFA(delays=1).fit(x).transform(x[:1])
 
 
 def hard_start(x):

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from numpy.testing import assert_allclose, assert_array_equal
 from plants import plant
+from threadpoolctl import threadpool_limits
 
 from sfa_tk.estimators import SFA, SFAMonitor
 
@@ -116,9 +117,12 @@ def test_a_dask_array_is_never_in_memory_whole():
     array = pytest.importorskip("dask.array")
     x = array.random.default_rng(0).standard_normal((60_000, 60), chunks=(1000, 60))
     monitor = SFAMonitor().fit(x[:2000])
+    with threadpool_limits(1):
+        expected = monitor.score_samples(x[:5000].compute())
     tracemalloc.start()
-    scores = monitor.score_samples(x)
+    with threadpool_limits(1):  # Each further thread holds a block of its own.
+        scores = monitor.score_samples(x)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < x.nbytes / 2
-    assert_array_equal(scores[:5000], monitor.score_samples(x[:5000].compute()))
+    assert_array_equal(scores[:5000], expected)

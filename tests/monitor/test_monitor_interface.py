@@ -259,7 +259,8 @@ def test_scoring_holds_only_a_block_at_a_time(monkeypatch):
     x = plant(10_000, 40)
     monitor = SFAMonitor().fit(x[:500])
     tracemalloc.start()
-    monitor.predict(x)
+    with threadpool_limits(1):  # Each further thread holds a block of its own.
+        monitor.predict(x)
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
     assert peak < x.nbytes / 2

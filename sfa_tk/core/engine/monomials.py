@@ -81,7 +81,9 @@ def quadratic_forms(weights: Array, n: int) -> Array:
 
 def affine_map(W: Array, offset: Array) -> Array:
     """Return the matrix that takes [1, x] to [1, W @ x + offset]."""
-    return np.vstack([np.eye(1, W.shape[1] + 1), np.column_stack([offset, W])])
+    affine = np.zeros((len(W) + 1, W.shape[1] + 1))
+    affine[0, 0], affine[1:, 0], affine[1:, 1:] = 1.0, offset, W
+    return affine
 
 
 def input_forms(weights: Array, mean: Array, W: Array) -> tuple[Array, Array, Array]:

@@ -70,7 +70,11 @@ class Timeline(NamedTuple):
         Without an interval and without `forward`, a log may keep its newest row first.
         """
         source, order = in_time_order(source, self.interval or float(forward))
-        return (self if self.interval else self.paced(source)), source, order
+        return (
+            (self if self.interval or source.times is None else self.paced(source)),
+            source,
+            order,
+        )
 
     def paced(self, source: Source) -> Timeline:
         """Return the timeline with the pace of these rows, which are in time order."""
@@ -106,8 +110,15 @@ class Timeline(NamedTuple):
 
     def _linked_block(self, source: Source) -> Source:
         lag, given = self.lag, source.weights
-        steps = steps_between(source, self.interval, lag + 1)
         complete, outline = scan(source.x, source.name)
+        rows, described = len(source), source.per_row() or any(source.starts)
+        if lag == 1 < rows and not (self.delays or described) and complete.all():
+            # One unbroken sequence needs no weights, which saves a small fit a fifth of its time.
+            usage = Usage(rows, rows, rows - 1, 0, np.zeros(source.columns, dtype=np.intp))
+            return Linked(
+                source.x, source.name, verbose=source.verbose, usage=usage, outline=outline
+            )
+        steps = steps_between(source, self.interval, lag + 1)
         usable = complete if given is None else complete & (given > 0)
         if self.delays:
             usable = usable & (ages(usable, steps) >= self.history)
@@ -119,10 +130,10 @@ class Timeline(NamedTuple):
         if lag > 1 and ((steps > 1) & ~borders).any():
             # Rows that count for nothing take the places of absent ones, so that partners are
             # always `lag` rows apart.
-            rows = np.repeat(np.arange(len(steps)), np.where(borders, 1, steps))
-            x, borders, new = Subset(x, rows), borders[rows], new[rows]
-            usable = usable[rows] & (np.diff(rows, append=-1) != 0)
-            given = None if given is None else given[rows]
+            grid = np.repeat(np.arange(rows), np.where(borders, 1, steps))
+            x, borders, new = Subset(x, grid), borders[grid], new[grid]
+            usable = usable[grid] & (np.diff(grid, append=-1) != 0)
+            given = None if given is None else given[grid]
         links = np.zeros(len(x), dtype=bool)
         links[:-lag] = _unbroken(borders, lag) & usable[:-lag] & usable[lag:]
         weights = _ends(links, lag)

@@ -27,7 +27,7 @@ from sfa_tk.core.runtime.threads import share
 # usual, so that a logger that skips rows costs little sensitivity.
 _FADE = 1 - NEWEST / 2
 # A block's temporaries hold about this many numbers each, and stay in the cache.
-_BLOCK_CELLS = 1 << 17
+_BLOCK_CELLS = 1 << 18
 
 
 class Watched(NamedTuple):
@@ -157,7 +157,8 @@ def _watch_block(monitor: Monitor, state: State, x: Table, steps: Array, rows: s
     broken = (steps != 1) | blank
     if monitor.format_2:
         kept[broken] = 0.0
-    windows = _windows(np.where(unknown, np.nan, readings), state.history, broken)
+    known_readings = np.where(unknown, np.nan, readings) if unknown.any() else readings
+    windows = _windows(known_readings, state.history, broken)
     history = windows[-1, :-sensors].copy()
     windows -= monitor.mean
     outputs = completed(monitor, windows) @ monitor.weights

@@ -150,9 +150,11 @@ class Series(NamedTuple):
         usage = Usage.of(linked)
         if not usage.pairs:
             raise NoPairs(usage, timeline)
-        assert linked.weights is not None and linked.links is not None
-        scaled = usage.rows / linked.weights.sum()
-        linked = replace(linked, weights=scaled * linked.weights, links=scaled * linked.links)
+        weights, links = (
+            np.ones(len(linked)) if v is None else v for v in (linked.weights, linked.links)
+        )
+        scaled = usage.rows / weights.sum()
+        linked = replace(linked, weights=scaled * weights, links=scaled * links)
         white = self._whitened(spread_of(linked.x, "X", linked.weights))
         shrinkage, dim = self.shrinkage or 0.0, expanded_dim(len(white.W), self.degree)
         few = independent_pairs(source, usage, PLENTY * dim) < PLENTY * dim
