@@ -115,7 +115,7 @@ def test_episodes_of_a_list_keep_the_time_zone(logs):
 
 def test_a_dask_array_is_never_in_memory_whole():
     array = pytest.importorskip("dask.array")
-    x = array.random.default_rng(0).standard_normal((60_000, 60), chunks=(1000, 60))
+    x = array.random.default_rng(0).standard_normal((120_000, 60), chunks=(1000, 60))
     monitor = SFAMonitor().fit(x[:2000])
     with threadpool_limits(1):
         expected = monitor.score_samples(x[:5000].compute())
