@@ -110,7 +110,7 @@ def _measures(trials: list[Trial]) -> tuple[list[Array], Array]:
     sensors, members = len(trials[0][0].errors), np.eye(RELATION)[trials[0][0].owners]
     memory, measures, wander = np.zeros(5 * sensors), [], []
     for process, stretch in trials:
-        own = np.empty((RELATION + len(memory), len(stretch)), dtype=np.float32)
+        own = np.empty((RELATION + len(memory), len(stretch)))
         summed_mean, channel_mean = np.zeros((2, 3 * sensors))
         for rows in blocks(len(stretch), len(own)):
             windows = stretch[rows] - process.mean
