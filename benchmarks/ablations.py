@@ -4,21 +4,15 @@ Run ``python benchmarks/ablations.py``.
 """
 
 from contextlib import ExitStack
-from importlib.resources import files
 from unittest.mock import patch
 
 import numpy as np
+from few_rows import bundled
 from sklearn.datasets import make_friedman1, make_gaussian_quantiles
 from sklearn.model_selection import train_test_split
 
 from sfa_tk.core.targets import blend, many_rows, readout, search, train
 from sfa_tk.estimators import SFAClassifier
-
-
-def bundled(name):
-    """Return the rows and labels of a data set that comes with the package."""
-    table = np.loadtxt(files("sfa_tk") / f"data/sets/{name}.csv", delimiter=",", skiprows=1)
-    return table[:, :-1], table[:, -1].astype(int)
 
 
 def error(data, rows, draws, changes):

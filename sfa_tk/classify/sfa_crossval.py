@@ -19,7 +19,7 @@ from sfa_tk.classify.private.training_set import (
 )
 from sfa_tk.core.classes.folds import assign_folds
 from sfa_tk.core.inputs.checks import as_count, as_generator, as_switch
-from sfa_tk.core.inputs.labels import as_labels, encode
+from sfa_tk.core.inputs.labels import as_labels
 from sfa_tk.core.inputs.tables import require_finite
 from sfa_tk.core.inputs.views import Array, Subset
 from sfa_tk.matlab.arguments import is_nothing
@@ -128,4 +128,4 @@ def _without(data: TrainingSet, tested: Array) -> TrainingSet:
             stacklevel=4,
         )
     rows = np.setdiff1d(np.flatnonzero(learnable[codes]), tested)
-    return TrainingSet(Subset(data.x, rows), encode(classes[codes[rows]]))
+    return TrainingSet(Subset(data.x, rows), data.labels.only(rows))

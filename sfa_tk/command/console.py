@@ -5,7 +5,6 @@ from __future__ import annotations
 import errno
 import io
 import os
-import re
 import sys
 import threading
 import time
@@ -14,8 +13,8 @@ from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from typing import TextIO
 
-# A terminal would obey these characters, or turn the line round at them.
-_CONTROLS = re.compile("[\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from sfa_tk.core.runtime.text import harmless
+
 # Quick work shows no progress. A terminal rewrites its line, but a log file gains one each time.
 _TERMINAL_SECONDS, _FILE_SECONDS = 1.0, 5.0
 # A reader such as head has seen enough. Windows reports that as EINVAL.
@@ -57,11 +56,6 @@ def printing(stream: TextIO) -> Iterator[None]:
         # Python flushes the stream again when it exits.
         with suppress(OSError), open(os.devnull, "wb") as nowhere:
             os.dup2(nowhere.fileno(), stream.fileno())
-
-
-def harmless(text: str) -> str:
-    """Write control characters as escapes."""
-    return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], text)
 
 
 def say(*lines: str, to: TextIO | None = None, end: str = "\n") -> None:

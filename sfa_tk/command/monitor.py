@@ -21,6 +21,7 @@ from sfa_tk.command.inputs import (
 from sfa_tk.command.models import open_model, precedent_of, remembered
 from sfa_tk.command.outputs import Columns, Outputs
 from sfa_tk.core.monitor.episodes import Episode
+from sfa_tk.core.monitor.report import Report
 from sfa_tk.estimators import SFAMonitor
 from sfa_tk.readers.driver import read_table
 from sfa_tk.readers.reading import Goal, Reading
@@ -112,12 +113,14 @@ def check(model: SFAMonitor, logs: list[Table], outputs: Outputs, introduce: boo
     for what, names in (("Counters", model.counters_), ("Shelved sensors", model.shelved_)):
         if names:
             say(f"{what}, not watched: {listed(names)}")
+    reports = []
     for log in logs:
         if introduce or len(logs) > 1:
             say("", describe_log(log)[0], *log.notes)
         with working("Checking"), in_file_terms(log):
             report = model.statistics(log.x, **marks_of(log))
             episodes = model.episodes(log.x, **marks_of(log))
+        reports.append(report)
         say(
             f"Alarms: {report.alarm.sum():,} of {counted(len(log.x), 'row')} "
             f"({report.alarm.mean():.1%}), in {counted(len(episodes), 'episode')}. While the "
@@ -136,14 +139,13 @@ def check(model: SFAMonitor, logs: list[Table], outputs: Outputs, introduce: boo
 
         return plot_monitor(model, logs[0].x, **marks_of(logs[0]))
 
-    outputs.write(model, lambda: _table(model, logs), figure)
+    outputs.write(model, lambda: _table(model, logs, reports), figure)
 
 
-def _table(model: SFAMonitor, logs: list[Table]) -> Columns:
+def _table(model: SFAMonitor, logs: list[Table], reports: list[Report]) -> Columns:
     """Return the verdict on every row. Several logs keep the columns that all of them have."""
     tables = []
-    for log in logs:
-        report = model.statistics(log.x, **marks_of(log))
+    for log, report in zip(logs, reports):
         blame = np.nan_to_num(model.contributions(log.x, **marks_of(log)))
         leading = np.where(report.alarm, np.array(log.names, object)[blame.argmax(axis=1)], "")
         results = [*report.as_dict().items(), ("leading sensor", leading)]

@@ -15,9 +15,10 @@ from typing import Any, BinaryIO, TextIO
 
 import numpy as np
 
-from sfa_tk.command.console import harmless, printing, say, working
+from sfa_tk.command.console import printing, say, working
 from sfa_tk.core.inputs.views import Array
 from sfa_tk.core.runtime.extras import require
+from sfa_tk.core.runtime.text import harmless
 from sfa_tk.files.writing import replace_files, require_writable
 from sfa_tk.readers.cells import is_number
 

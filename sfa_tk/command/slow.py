@@ -46,8 +46,9 @@ def run(args: Namespace) -> None:
             "log."
         )
     model = _fit(args, log)
-    name_columns(model, log.precedent().names)
-    notes = outputs.notes = {"reading": log.precedent()._asdict(), "courses": _courses(model, log)}
+    precedent = log.precedent()
+    name_columns(model, precedent.names)
+    notes = outputs.notes = {"reading": precedent._asdict(), "courses": _courses(model, log)}
     say(*_usage(model, log), "", *feature_table(model, log.names, notes))
     if any(course.startswith((_COUNTER, _STEP)) for course in notes["courses"]):
         say(

@@ -15,7 +15,7 @@ from sklearn.utils.validation import check_is_fitted, has_fit_parameter
 from sfa_tk.core.classes.gaussian import noisy_copies
 from sfa_tk.core.inputs.checks import as_count, as_number
 from sfa_tk.core.inputs.frames import frame_like, is_frame
-from sfa_tk.core.inputs.labels import encode, require_classes
+from sfa_tk.core.inputs.labels import require_classes
 from sfa_tk.core.inputs.tables import as_matrix, require_finite
 from sfa_tk.core.inputs.times import as_groups, as_weights
 from sfa_tk.core.inputs.views import Array
@@ -124,7 +124,7 @@ class ParametricBootstrap(MetaEstimatorMixin, ClassifierMixin, BaseEstimator):
             # The classifier gets the weights as they were given, not scaled to be counts.
             passed["sample_weight"] = as_weights(sample_weight, len(x))
             used = np.flatnonzero(weights)
-            x, labels = x[used], encode(labels.classes[labels.codes[used]])
+            x, labels = x[used], labels.only(used)
         require_classes(labels, "y", 2 if method == 3 else 1)
         sources, copies = noisy_copies(x, "X", labels, count, noise, method, rng)
         origins = np.concatenate([np.arange(len(x)), sources])

@@ -371,8 +371,7 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
         columns = self.n_features_in_
         self._timeline, self._mixing = timeline, covariances[:columns]
         self.correlations_ = self._mixing.T / np.where(deviations, deviations, np.inf)[:columns]
-        self.delta_values_, self.timescales_ = deltas, timescales(deltas, timeline.lag)
-        self.shrinkage_, self.time_step_ = shrinkage, timeline.time_step
+        self.delta_values_, self.shrinkage_ = deltas, shrinkage
         self.n_samples_used_, self.n_pairs_used_ = usage.rows, usage.pairs
         self.n_missing_, self.missing_marks_ = usage.missing, found.marks
         self._set_model(model)
@@ -391,6 +390,9 @@ class SFA(EachSequence, OneTable, ClassNamePrefixFeaturesOutMixin, BaseEstimator
             warnings.warn(message, stacklevel=4)
 
     def _set_model(self, model: FeatureMap) -> None:
+        """Set the model, and what follows from it, the deltas and the timeline."""
+        self.timescales_ = timescales(self.delta_values_, self._timeline.lag)
+        self.time_step_ = self._timeline.time_step
         space, mean, self.components_ = model
         self.n_components_ = self._n_features_out = len(model.weights)
         if isinstance(space, Polynomial):

@@ -12,7 +12,6 @@ from sklearn.utils.validation import check_is_fitted
 
 from sfa_tk.core.folding.basis import Basis
 from sfa_tk.core.folding.train import FoldingSettings, train_folding
-from sfa_tk.core.inputs.labels import encode
 from sfa_tk.core.inputs.source import Source
 from sfa_tk.core.inputs.views import Array, Subset
 from sfa_tk.estimators.base import BaseEstimator, ClassNamePrefixFeaturesOutMixin, TransformerMixin
@@ -139,7 +138,7 @@ class SpaceFolding(ClassNamePrefixFeaturesOutMixin, TransformerMixin, BaseEstima
         if weights is not None:
             rows = np.flatnonzero(weights)
             source = Source(Subset(source.x, rows), "X", weights=weights[rows])
-            labels = encode(labels.classes[labels.codes[rows]])
+            labels = labels.only(rows)
         fit = train_folding(source, labels, settings, seeded_generator(self.random_state))
         if not fit.converged:
             warnings.warn(fit.complaint("max_iter", "tol"), ConvergenceWarning, stacklevel=2)

@@ -10,7 +10,7 @@ from sfa_tk.core.targets.encoding import Encoding
 from sfa_tk.core.targets.readout import Classifier, Rule
 from sfa_tk.core.targets.train import KernelChoice
 from sfa_tk.files import schema as s
-from sfa_tk.files.estimators import Kind
+from sfa_tk.files.estimators import MARKS, Kind
 from sfa_tk.files.feature_maps import FEATURE_MAP
 
 _RULE = s.Table(
@@ -33,7 +33,7 @@ _CHOICE = s.Table(
 CHOICES = s.ListOf(_CHOICE)
 
 _ENCODING = s.Table(
-    s.Entry("marks", s.Floats("mark_count", "columns", gaps=True, empty=True)),
+    s.Entry("marks", MARKS),
     s.Entry("fills", s.Floats("columns", gaps=True)),
     s.Entry("indicators", s.Floats("indicator_count", 3, gaps=True, empty=True)),
     s.Require(

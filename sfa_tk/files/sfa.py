@@ -15,7 +15,6 @@ from sfa_tk.core.engine.whitening import Whitening
 from sfa_tk.core.inputs.missing import Findings
 from sfa_tk.core.inputs.source import Source, joined
 from sfa_tk.core.inputs.views import Array
-from sfa_tk.core.series.outputs import timescales
 from sfa_tk.core.series.train import Measured, Series, Summed
 from sfa_tk.files import schema as s
 from sfa_tk.files.estimators import MARKS, MISSING_MARKS, Kind, no_rows
@@ -46,10 +45,7 @@ _MODEL = s.Table(
 
 
 def _complete(estimator: Any) -> None:
-    timeline = estimator._timeline
     estimator._set_model(estimator._model)
-    estimator.timescales_ = timescales(estimator.delta_values_, timeline.lag)
-    estimator.time_step_ = timeline.time_step
 
 
 def _row_fields(source: Source) -> s.Record:

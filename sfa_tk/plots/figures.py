@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import argparse
-import re
 from collections.abc import Iterable, Mapping
 from itertools import cycle
 from pathlib import Path
@@ -16,9 +15,7 @@ from matplotlib.figure import Figure
 
 from sfa_tk.core.inputs.labels import Labels
 from sfa_tk.core.inputs.views import Array, Table
-
-# Fonts have no glyphs for control characters, and SVG forbids most. A line break can be drawn.
-_CONTROLS = re.compile(r"[\x00-\x09\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+from sfa_tk.core.runtime.text import harmless
 
 
 def new_figure(width: float, height: float) -> Figure:
@@ -28,7 +25,8 @@ def new_figure(width: float, height: float) -> Figure:
 
 def plain(text: Any) -> str:
     """Keep a user's text from being read as a formula, and write control characters as escapes."""
-    return _CONTROLS.sub(lambda match: repr(match[0])[1:-1], str(text)).replace("$", r"\$")
+    lines = str(text).split("\n")  # A line break can be drawn.
+    return "\n".join(map(harmless, lines)).replace("$", r"\$")
 
 
 def show(figures: Iterable[Figure], block: bool = False) -> None:

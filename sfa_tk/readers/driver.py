@@ -81,8 +81,7 @@ def read_table(
 
 def _open(path: Path, reading: Reading, goal: Goal, precedent: Precedent | None) -> Table:
     if precedent:
-        lasting = {k: value for k, value in precedent.options.items() if not getattr(reading, k)}
-        reading = reading._replace(**lasting)
+        reading = reading.with_defaults(precedent.options)
     features = {folded(name) for name in (precedent and precedent.names) or ()}
     labels = {folded(key) for key in reading.label if isinstance(key, str) and not is_number(key)}
     if not labels and goal not in SEQUENCES:

@@ -38,7 +38,7 @@ def decimal_mark(sheet: Sheet, layout: Layout, numeric: list[int], known: str | 
             option = sheet.reading.option("decimal")
             raise ValueError(f"{option} must be '.' or ',', not {given!r}.")
         return given
-    usual = "," if sheet.delimiter == ";" else "."
+    usual = sheet.usual_decimal
     rows, doubt, usual_seen = sheet.written_numbers(layout, numeric), None, False
     whole = {i for _, cells in layout.rows for i, cell in enumerate(cells) if cell.isdecimal()}
     while batch := list(islice(rows, SAMPLE_ROWS if doubt else len(layout.rows))):

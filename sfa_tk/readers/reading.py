@@ -58,6 +58,10 @@ class Reading(NamedTuple):
         """Return the name of an option as this user writes it."""
         return f"pars.{name}" if self.strict else f"--{name}"
 
+    def with_defaults(self, options: Mapping[str, Any]) -> Reading:
+        """Return the reading with these options, except where the user has given others."""
+        return self._replace(**{k: value for k, value in options.items() if not getattr(self, k)})
+
 
 class Precedent(NamedTuple):
     """How a model's training file was read, as plain data that JSON can hold.

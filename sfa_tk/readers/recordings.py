@@ -94,7 +94,7 @@ def read_recordings(
     in_rows = cutting.row_recordings
     if precedent:
         lasting = {"decimal": precedent.decimal if in_rows else None, **precedent.options}
-        reading = reading._replace(**{k: v for k, v in lasting.items() if not getattr(reading, k)})
+        reading = reading.with_defaults(lasting)
 
     def read(file: Path, keep: Sequence[int] = ()) -> _File:
         announce(file)

@@ -67,6 +67,11 @@ class Sheet(ABC):
         self.passed_over: list[int] = []
         """The numbers of the rows among the data that `blocks` has not given."""
 
+    @property
+    def usual_decimal(self) -> str:
+        """The decimal mark that usually goes with the delimiter."""
+        return "," if self.delimiter == ";" else "."
+
     @abstractmethod
     def rows(self) -> Iterator[Row]:
         """Yield the rows as text."""

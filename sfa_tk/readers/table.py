@@ -144,7 +144,7 @@ class Table:
         sheet, layout, numeric = self.sheet, self.layout, [column.position for column in parsed]
         decimal = decimal_mark(sheet, layout, [column.position for column in measured], known)
         self.settled |= {"decimal": decimal, "delimiter": sheet.delimiter}
-        self.decimal = decimal or ("," if sheet.delimiter == ";" else ".")
+        self.decimal = decimal or sheet.usual_decimal
         self._thousands = bool(self.reading.decimal) or known == self.decimal
         parts = [
             (numbers, self._numbers(parsed, values, numbers), cells)

@@ -24,6 +24,10 @@ class Labels(NamedTuple):
         codes = self.codes.astype(np.min_scalar_type(len(self.classes)))
         return np.split(np.argsort(codes, kind="stable"), np.cumsum(self.counts)[:-1])
 
+    def only(self, rows: Array) -> Labels:
+        """Return the labels of some rows, without the classes that those lack."""
+        return encode(self.classes[self.codes[rows]])
+
 
 def as_labels(labels: Any, name: str, rows: int | None = None) -> Array:
     """Return labels as a 1-D array of numbers or of strings, one for each of `rows` rows."""

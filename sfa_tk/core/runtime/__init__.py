@@ -1,1 +1,1 @@
-"""Threads, progress bars and optional dependencies."""
+"""Threads, progress bars, optional dependencies and the escaping of users' text."""

@@ -53,10 +53,13 @@ class Examples(NamedTuple):
         """The weights of the rows, if they have any."""
         return self.source.weights
 
+    def weights_of(self, chosen: Array) -> Array:
+        """Return each row's weight where `chosen` is true, and else 0."""
+        return chosen * (1.0 if self.weights is None else self.weights)
+
     def only(self, chosen: Array) -> Source:
         """Return a source whose passes read only the rows where `chosen` is true."""
-        weights = chosen * (1.0 if self.weights is None else self.weights)
-        return replace(self.source, weights=weights).map(_weighty_rows)
+        return replace(self.source, weights=self.weights_of(chosen)).map(_weighty_rows)
 
     def sums(self, space: Space, chosen: Array | None = None) -> Sums:
         """Sum the features of the rows, or of the `chosen` ones, as `moment_ridge` needs them."""
@@ -80,7 +83,7 @@ class Examples(NamedTuple):
         common = (counts > RARE * counts.sum()) | (counts >= counts.mean())
         holds = self.source.reduce(partial(_holding, spikes), np.append)
         holds[~common[codes]] = -1
-        rest = self.with_weights((holds < 0) * (1.0 if self.weights is None else self.weights))
+        rest = self.with_weights(self.weights_of(holds < 0))
         if not rest.labels.counts.all():
             return self, []
         return rest, [spikes[k] for k in np.unique(holds[holds >= 0])]

@@ -171,7 +171,7 @@ def fit_number(examples: Examples, target: Array, settings: Settings) -> Regress
     Regression
     """
     known = ~np.isnan(target)
-    weights = known * (1.0 if examples.weights is None else examples.weights)
+    weights = examples.weights_of(known)
     if np.count_nonzero(weights) < 2:
         raise ValueError("y is missing in all rows, or in all but one. Pass rows with a target.")
     examples = examples if known.all() else examples.with_weights(weights)
