@@ -21,7 +21,8 @@ _LINE_WIDTH = 100
 
 def error_rate(labels: Array, predicted: Array) -> str:
     """Return the share and the number of wrong predictions."""
-    wrong = int(np.count_nonzero(np.not_equal(*typed_labels(labels, predicted))))
+    truth, guesses = typed_labels(labels, predicted)
+    wrong = int(np.count_nonzero(truth != guesses))
     return f"{wrong / len(labels):.1%} ({wrong:,} of {len(labels):,})"
 
 
